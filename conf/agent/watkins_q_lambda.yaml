@@ -1,0 +1,1 @@
+code: watkins_q_lambda

@@ -1,0 +1,2 @@
+map: ../maps/detour.yaml
+max_steps: 500

@@ -1,0 +1,2 @@
+map: ../maps/four_rooms.txt
+max_steps: 1000

@@ -1,0 +1,2 @@
+map: ../maps/grid1d.txt
+max_steps: 100

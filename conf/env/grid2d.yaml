@@ -1,0 +1,2 @@
+map: ../maps/grid2d.txt
+max_steps: 200

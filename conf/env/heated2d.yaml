@@ -1,0 +1,7 @@
+defaults: [heated1d, _self_]
+
+map: ../maps/heated2d.txt
+goal_reward: 100
+presets:
+  seeds: {count: 500}
+  train: {steps: 300000}

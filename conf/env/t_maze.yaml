@@ -1,0 +1,2 @@
+map: ../maps/t_maze.yaml
+max_steps: 200

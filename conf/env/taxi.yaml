@@ -1,0 +1,2 @@
+gym: Taxi-v4
+max_steps: 200

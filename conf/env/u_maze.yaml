@@ -1,0 +1,2 @@
+map: ../maps/u_maze.txt
+max_steps: 200

@@ -1,0 +1,2 @@
+# The env's own: none, except T = 3 in the heated worlds.
+{}

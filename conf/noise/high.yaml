@@ -1,0 +1,2 @@
+# Lee's highest level.
+sigma: 0.5

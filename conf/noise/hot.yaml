@@ -1,0 +1,2 @@
+# The poster's main level.
+T: 3

@@ -1,0 +1,2 @@
+# Lee's lowest level.
+sigma: 0.05

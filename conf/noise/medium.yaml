@@ -1,0 +1,2 @@
+# Lee's middle level.
+sigma: 0.25

@@ -1,0 +1,2 @@
+# The env's own count, from seed 0.
+{}

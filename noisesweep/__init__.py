@@ -1,0 +1,31 @@
+"""How reinforcement learning copes with noise. docs/python.md describes these functions."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from noisesweep.errors import NoisesweepError
+
+if TYPE_CHECKING:
+    from noisesweep.api import Replay, figures, load_checkpoints, load_curves, load_runs, replay, run
+
+__all__ = [
+    "NoisesweepError",
+    "Replay",
+    "figures",
+    "load_checkpoints",
+    "load_curves",
+    "load_runs",
+    "replay",
+    "run",
+]
+
+
+def __getattr__(name: str) -> Any:
+    """Import the API on first use, so that the commands start quickly."""
+    if name not in __all__:
+        raise AttributeError(f"module 'noisesweep' has no attribute {name!r}")
+    return getattr(import_module("noisesweep.api"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

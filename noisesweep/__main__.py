@@ -1,0 +1,3 @@
+from noisesweep.cli.main import main
+
+main()

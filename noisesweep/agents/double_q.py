@@ -1,0 +1,25 @@
+"""Double Q-learning (van Hasselt 2010): one table names the best action at o', the other values it."""
+
+import numpy as np
+
+from noisesweep.plugin import Sizes, State, Values, Vector, below, bits, either, greedy, jit, step_size
+
+SETTINGS = ["alpha", "gamma", "normalize"]
+
+
+def state(sizes: Sizes) -> dict[str, object]:
+    return {"w": np.zeros((2, sizes.actions, sizes.features)), "random": sizes.stream()}
+
+
+@jit
+def values(me: State, o: Vector) -> Values:
+    return (me.w[0] + me.w[1]) @ o
+
+
+@jit
+def learn(me: State, o: Vector, a: int, r: float, o2: Vector, done: bool) -> None:
+    coin = below(2, bits(me.random))
+    w, other = me.w[coin], me.w[1 - coin]
+    ahead = other[greedy(w @ o2, bits(me.random))] @ o2
+    error = r + me.gamma * either(done, 0.0, ahead) - w[a] @ o
+    w[a] += step_size(me, me.alpha, o) * error * o

@@ -1,0 +1,42 @@
+"""Dyna-Q (Sutton 1990): Q-learning, then the same update on transitions drawn from a model.
+
+The model keeps the latest transition for each action and each strongest feature of `o`. Without
+observation noise that is the textbook's table; with it, the remembered observations are noisy.
+"""
+
+import numpy as np
+
+from noisesweep.agents import q
+from noisesweep.plugin import Sizes, State, Vector, below, bits, jit, strongest
+
+SETTINGS = [*q.SETTINGS, "planning_steps"]
+
+values = q.values
+
+
+def state(sizes: Sizes) -> dict[str, object]:
+    pairs = sizes.features * sizes.actions
+    return q.state(sizes) | {
+        "random": sizes.stream(),
+        "known": 0,
+        "slot": np.full((sizes.actions, sizes.features), -1),
+        "before": sizes.observations(pairs),
+        "after": sizes.observations(pairs),
+        "action": np.zeros(pairs, int),
+        "reward": np.zeros(pairs),
+        "ended": np.zeros(pairs, int),
+    }
+
+
+@jit
+def learn(me: State, o: Vector, a: int, r: float, o2: Vector, done: bool) -> None:
+    q.learn(me, o, a, r, o2, done)
+    slots, feature = me.slot[a], strongest(o)
+    if slots[feature] < 0:
+        slots[feature] = me.known
+        me.known += 1
+    k = slots[feature]
+    me.before[k], me.action[k], me.reward[k], me.after[k], me.ended[k] = o, a, r, o2, done
+    for _ in range(me.planning_steps):
+        k = below(me.known, bits(me.random))
+        q.learn(me, me.before[k], me.action[k], me.reward[k], me.after[k], me.ended[k] != 0)

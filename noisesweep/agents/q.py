@@ -1,0 +1,31 @@
+"""Q-learning (Watkins 1989): w[a] += α (r + γ max_b Q(o', b) − Q(o, a)) o."""
+
+import numpy as np
+
+from noisesweep.plugin import Sizes, State, Values, Vector, best, either, jit, step_size
+
+SETTINGS = ["alpha", "gamma", "normalize"]
+
+
+def state(sizes: Sizes) -> dict[str, object]:
+    return {"w": np.zeros((sizes.actions, sizes.features))}
+
+
+@jit
+def values(me: State, o: Vector) -> Values:
+    return me.w @ o
+
+
+@jit
+def td_error(me: State, o: Vector, a: int, r: float, ahead: float, done: bool) -> float:
+    return r + me.gamma * either(done, 0.0, ahead) - me.w[a] @ o
+
+
+@jit
+def update(me: State, o: Vector, a: int, r: float, ahead: float, done: bool) -> None:
+    me.w[a] += step_size(me, me.alpha, o) * td_error(me, o, a, r, ahead, done) * o
+
+
+@jit
+def learn(me: State, o: Vector, a: int, r: float, o2: Vector, done: bool) -> None:
+    update(me, o, a, r, best(values(me, o2)), done)

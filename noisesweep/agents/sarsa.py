@@ -1,0 +1,35 @@
+"""SARSA (Rummery and Niranjan 1994): bootstrap on the action a' that will be taken at o'."""
+
+from noisesweep.agents import q
+from noisesweep.plugin import Luck, Sizes, State, Values, Vector, epsilon_greedy, jit, roll
+
+SETTINGS = q.SETTINGS
+UNDECIDED = -1
+
+values = q.values
+
+
+def state(sizes: Sizes) -> dict[str, object]:
+    return q.state(sizes) | {"decided": UNDECIDED, "random": sizes.stream()}
+
+
+@jit
+def begin(me: State) -> None:
+    me.decided = UNDECIDED
+
+
+@jit
+def act(me: State, o: Vector, worth: Values, luck: Luck) -> int:
+    return epsilon_greedy(worth, me.epsilon, luck) if me.decided == UNDECIDED else me.decided
+
+
+@jit
+def decide(me: State, o2: Vector) -> float:
+    """Choose a' before the update, and return Q(o', a')."""
+    me.decided = epsilon_greedy(values(me, o2), me.epsilon, roll(me.random))
+    return me.w[me.decided] @ o2
+
+
+@jit
+def learn(me: State, o: Vector, a: int, r: float, o2: Vector, done: bool) -> None:
+    q.update(me, o, a, r, decide(me, o2), done)

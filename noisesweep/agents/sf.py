@@ -1,0 +1,55 @@
+"""Successor features (Lee 2025): ψ(o, a) = W[a] o and Q(o, a) = v·ψ(o, a).
+
+W[a] += α (o + γ ψ(o', b) − ψ(o, a)) oᵀ, with b greedy at o'; v += α_r (r − v·o') o'.
+"""
+
+import numpy as np
+
+from noisesweep.plugin import (
+    Sizes,
+    State,
+    Values,
+    Vector,
+    add_outer,
+    bits,
+    greedy,
+    identities,
+    jit,
+    step_size,
+)
+
+SETTINGS = ["alpha", "alpha_r", "gamma", "normalize", "terminal_target"]
+SUCCESSOR, OBSERVATION = range(2)  # agent.terminal_target
+
+
+def state(sizes: Sizes) -> dict[str, object]:
+    return {
+        "W": identities(sizes.actions, sizes.features),
+        "v": np.zeros(sizes.features),
+        "target": np.zeros(sizes.features),
+        "random": sizes.stream(),
+    }
+
+
+@jit
+def values(me: State, o: Vector) -> Values:
+    return me.W @ o @ me.v
+
+
+@jit
+def update(me: State, o: Vector, a: int, r: float, o2: Vector, done: bool, e: Vector) -> None:
+    """The step of SF and of PF, which differ in the direction `e`."""
+    if not done:
+        ahead = me.W @ o2
+        me.target[:] = o + me.gamma * ahead[greedy(ahead @ me.v, bits(me.random))]
+    elif me.terminal_target == SUCCESSOR:
+        me.target[:] = o + me.gamma * o2
+    else:
+        me.target[:] = o2
+    add_outer(me.W, a, step_size(me, me.alpha, e) * (me.target - (me.W @ o)[a]), e)
+    me.v += step_size(me, me.alpha_r, o2) * (r - me.v @ o2) * o2
+
+
+@jit
+def learn(me: State, o: Vector, a: int, r: float, o2: Vector, done: bool) -> None:
+    update(me, o, a, r, o2, done, o)

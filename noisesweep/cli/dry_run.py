@@ -1,0 +1,54 @@
+"""What a sweep would do and cost. Nothing is trained or written."""
+
+from noisesweep import seeds
+from noisesweep.cli.text import cell_columns, duration, print_table, size
+from noisesweep.config.plan import Job, Plan
+from noisesweep.sweep import cost
+from noisesweep.sweep.baselines import level
+from noisesweep.sweep.chunks import MOST_BYTES
+from noisesweep.sweep.results import Results
+from noisesweep.sweep.run import worker_count
+from noisesweep.sweep.tuning import schedule
+
+INTERPRETER_BYTES = 300e6
+
+
+def _counts(results: Results, job: Job) -> tuple[int, int]:
+    """The runs that a job takes, and how many of them are stored."""
+    trials = [job]
+    if job.search:
+        searched = (
+            (range(job.search.start, job.search.start + job.search.runs),) if schedule(job.search) else ()
+        )
+        trials = [Job(cell, seeds.union(job.seeds + searched)) for cell in job.search.candidates]
+    wanted = seeds.count(job.seeds) + (job.search.runs if job.search else 0)
+    stored = sum(seeds.count(t.seeds) for t in trials) - sum(
+        seeds.count(t.seeds) for t in results.missing(trials)
+    )
+    return wanted, min(wanted, stored)
+
+
+def run(plan: Plan) -> None:
+    cost.check_limits(plan.jobs)
+    results, workers = Results(plan), worker_count(plan)
+    rows = cell_columns([job.cell for job in plan.jobs])
+    total = 0
+    quick = slow = disk = memory = 0.0
+    for row, job in zip(rows, plan.jobs, strict=True):
+        cell, (wanted, stored) = job.cell, _counts(results, job)
+        row |= {"tuned": " ".join(job.search.keys) if job.search else "", "runs": f"{wanted:,}"}
+        row |= {"stored": f"{stored:,}", "to compute": f"{wanted - stored:,}"}
+        if left := wanted - stored:
+            total += left
+            quick += left * cost.seconds_per_run(cell, level(cell, "optimal").mean_length)
+            slow += left * cost.seconds_per_run(cell, level(cell, "chance").mean_length)
+            disk += left * cost.disk_bytes(cell)
+            outputs = min(left * cost.output_bytes(cell), max(MOST_BYTES, cost.output_bytes(cell)))
+            memory = max(memory, 2 * sum(cost.footprint(cell)[:2]) + 2 * outputs)
+    print_table(rows)
+    print(f"\n{len(rows):,} cells; {total:,} runs to compute on {workers} workers.")
+    if total:
+        times = dict.fromkeys(duration(seconds / workers) for seconds in sorted((quick, slow)))
+        print(f"Time:   about {' to '.join(times)}, plus a few seconds for each new kernel.")
+        print(f"Memory: about {size(INTERPRETER_BYTES + workers * memory)}.")
+        print(f"Disk:   about {size(disk)} more in {plan.output}.")

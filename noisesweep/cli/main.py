@@ -1,0 +1,129 @@
+"""Arguments, help, signals and exit codes."""
+
+import argparse
+import logging
+import os
+import signal
+import sys
+import textwrap
+from collections.abc import Sequence
+from importlib import import_module
+from typing import Any, NoReturn
+
+from noisesweep.config.folders import options, user_folders
+from noisesweep.config.settings import GROUPS, RULES
+from noisesweep.errors import NoisesweepError
+
+COMMANDS = {
+    "report": "write the tables and figures of a sweep that has run",
+    "status": "list the cells of a store",
+    "preview": "draw a world with its optimal policy and exact baselines",
+}
+EXAMPLES = """\
+examples:
+  python -m noisesweep agent=pf env=grid2d noise.sigma=0.25 -m
+  python -m noisesweep -m agent=q,sf,q_lambda,pf agent.lambda=0.7,0.9 noise.sigma=0.1,0.3
+  python -m noisesweep study=lee && python -m noisesweep.report study=lee
+"""
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise NoisesweepError(f"{message}; see --help")
+
+
+def _parser() -> _Parser:
+    parser = _Parser(
+        "noisesweep",
+        usage="python -m noisesweep [report | status | preview] [key=value[,value...] ...] [options]",
+        description="Train every cell of a sweep, computing only the runs that the store lacks.",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+        add_help=False,
+        allow_abbrev=False,
+    )
+    parser.add_argument("words", nargs="*", help=argparse.SUPPRESS)
+    parser.add_argument("-h", "--help", action="store_true", help="show this help")
+    parser.add_argument(
+        "-m", "--multirun", action="store_true", help="accepted; commas sweep with or without it"
+    )
+    parser.add_argument("-cd", "--config-dir", metavar="DIR", help="your own configs (default: ./conf)")
+    parser.add_argument(
+        "--dry-run", action="store_true", help="list the cells and estimate time, memory and disk"
+    )
+    parser.add_argument("--cfg", choices=["job"], help="print each cell's resolved settings")
+    parser.add_argument(
+        "--seed", type=int, help="report: the run whose weights are drawn (default: the first)"
+    )
+    return parser
+
+
+def _catalogue(config_dir: str | None) -> str:
+    def entry(name: str, words: Sequence[str]) -> str:
+        return textwrap.fill(", ".join(words), 96, initial_indent=f"  {name:<12}", subsequent_indent=" " * 14)
+
+    folders = user_folders(config_dir)
+    sections = dict.fromkeys(key.partition(".")[0] for key in RULES if "." in key)
+    keys = [
+        entry(f"{s}.", [key.partition(".")[2] for key in RULES if key.startswith(f"{s}.")]) for s in sections
+    ]
+    return "\n".join(
+        [
+            "commands, which take the same overrides:",
+            *(f"  {name:<12}{purpose}" for name, purpose in COMMANDS.items()),
+            "\ngroups:",
+            *(entry(group, sorted(options(group, folders))) for group in (*GROUPS, "study")),
+            "\nkeys:",
+            *keys,
+            entry("tune.", ["any of the agent's keys", "with the values to try"]),
+            entry("also", ["output", "workers", "hydra/launcher=joblib or submitit_slurm"]),
+            "\n" + EXAMPLES,
+        ]
+    )
+
+
+def _dispatch(arguments: Sequence[str]) -> None:
+    parser = _parser()
+    given = parser.parse_intermixed_args(arguments)
+    if given.help:
+        parser.epilog = _catalogue(given.config_dir)
+        return parser.print_help()
+    command = given.words.pop(0) if given.words and given.words[0] in COMMANDS else "sweep"
+    if given.seed is not None and command != "report":
+        raise NoisesweepError("--seed belongs to the report; a sweep takes seeds.start and seeds.count")
+    from noisesweep.config.compose import compose
+
+    plan = compose(given.words, given.config_dir)
+    if given.cfg or given.dry_run:
+        command = "settings" if given.cfg else "dry_run"
+    extra = {"seed": given.seed} if command == "report" else {}
+    import_module(f"noisesweep.cli.{command}").run(plan, **extra)
+
+
+def _interrupt(number: int, frame: Any) -> NoReturn:
+    raise KeyboardInterrupt(number)
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(errors="replace")  # type: ignore[union-attr]
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, _interrupt)
+    log = logging.getLogger("noisesweep")
+    log.addHandler(logging.StreamHandler())
+    log.setLevel(logging.INFO)
+    try:
+        _dispatch(sys.argv[1:] if arguments is None else arguments)
+        sys.stdout.flush()
+    except KeyboardInterrupt as interrupt:
+        _leave(128 + interrupt.args[0], "\nStopped. Finished runs are kept; run the same command to go on.")
+    except BrokenPipeError:
+        os._exit(1)
+    except (NoisesweepError, OSError) as error:
+        _leave(1, f"error: {error}")
+
+
+def _leave(code: int, message: str) -> NoReturn:
+    """Without waiting for worker threads, one of which may be compiling. The store is safe at any moment."""
+    sys.stdout.flush()
+    print(message, file=sys.stderr, flush=True)
+    os._exit(code)

@@ -1,0 +1,42 @@
+"""Plain-text tables and quantities."""
+
+import math
+from collections.abc import Sequence
+
+from noisesweep.config.cell import Cell
+from noisesweep.config.plan import show, varying
+from noisesweep.config.settings import column
+
+MOST_ROWS = 100
+
+
+def print_table(rows: Sequence[dict[str, str]], left_out: int = 0) -> None:
+    """Columns with nothing in them are left out."""
+    names = [
+        name for name in dict.fromkeys(k for row in rows for k in row) if any(row.get(name) for row in rows)
+    ]
+    lines = [names, *([row.get(name) or "-" for name in names] for row in rows)]
+    widths = [max(map(len, entries)) for entries in zip(*lines, strict=True)]
+    for line in lines:
+        print("  ".join(entry.rjust(width) for entry, width in zip(line, widths, strict=True)))
+    if left_out > 0:
+        print(f"and {left_out:,} more cells")
+
+
+def cell_columns(cells: Sequence[Cell], also: Sequence[str] = ()) -> list[dict[str, str]]:
+    keys = dict.fromkeys(["env", "agent", *varying(cells), *also])
+    return [{column(key): show(cell[key]) for key in keys} for cell in cells]
+
+
+def number(value: float) -> str:
+    return "-" if math.isnan(value) else f"{value:,.2f}"
+
+
+def size(count: float) -> str:
+    return f"{count / 1e9:,.1f} GB" if count >= 1e9 else f"{math.ceil(count / 1e6)} MB"
+
+
+def duration(seconds: float) -> str:
+    if seconds < 120:
+        return f"{math.ceil(seconds)} s"
+    return f"{seconds / 60:.0f} min" if seconds < 7200 else f"{seconds / 3600:,.1f} h"

@@ -1,0 +1,61 @@
+"""The command line's `key=value` words, in Hydra's grammar."""
+
+import csv
+import itertools
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from hydra.core.override_parser.overrides_parser import OverridesParser
+from hydra.core.override_parser.types import QuotedString, Transformer
+from hydra.errors import HydraException
+
+from noisesweep import limits
+from noisesweep.config.folders import options
+from noisesweep.config.settings import GROUPS
+from noisesweep.errors import NoisesweepError
+
+Axes = dict[str, list[Any]]  # each key's values; a sweep has several
+
+
+def parse_overrides(words: Iterable[str], folders: list[Path]) -> Axes:
+    parser, axes = OverridesParser.create(), {}
+    for word in words:
+        key, equals, text = word.lstrip("+").partition("=")
+        if not (equals and key and text) or key.startswith("~"):
+            raise NoisesweepError(f"{word} is not an override: write key=value, with no spaces around = or ,")
+        if key in axes:
+            raise NoisesweepError(f"{key} is given twice; to sweep it, write {key}=one,another")
+        if key in ("output", "env.map"):
+            axes[key] = _paths(text, several=key == "env.map")
+        elif key in (*GROUPS, "study") and "(" not in text:
+            axes[key] = _paths(text, several=True)
+        else:
+            axes[key] = _values(parser, key, text, folders)
+    return axes
+
+
+def _paths(text: str, several: bool) -> list[str]:
+    """Hydra's grammar refuses spaces and accents unless they are quoted."""
+    quote = "'" if text.startswith("'") else '"'
+    whole = not several or Path(text).expanduser().is_file()
+    return next(csv.reader([text], delimiter="\n" if whole else ",", quotechar=quote, skipinitialspace=True))
+
+
+def _values(parser: OverridesParser, key: str, text: str, folders: list[Path]) -> list[Any]:
+    try:
+        override = parser.parse_overrides([f"{key}={text}"])[0]
+        if not override.is_sweep_override():
+            return [override.value()]
+        if key in GROUPS and hasattr(override.value(), "filter"):
+            return list(override.value().filter(list(options(key, folders))))  # type: ignore[union-attr]
+        sweep = override.sweep_iterator(Transformer.identity)
+        values = [
+            v.text if isinstance(v, QuotedString) else v for v in itertools.islice(sweep, limits.CELLS + 1)
+        ]
+    except (HydraException, AssertionError, ValueError, ArithmeticError) as error:
+        problem = (str(error).splitlines() or ["it is not a list of values"])[0]
+        raise NoisesweepError(f"{key}={text} cannot be read: {problem}") from None
+    if not values:
+        raise NoisesweepError(f"{key}={text} gives no values")
+    return values

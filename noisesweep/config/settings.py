@@ -1,0 +1,65 @@
+"""Every built-in key, and what it may be."""
+
+from noisesweep import limits
+from noisesweep.rules import FLAG, FRACTION, TEMPERATURE, TEXT, Rule
+
+REWARD = Rule(float, -(10**12), 10**12)
+RATE = Rule(float, 0, 1000)
+SPREAD = Rule(float, 0, 10**6)
+SEED = Rule(int, 0, 2**62)
+METRICS = ("final_length", "mean_length", "cumulative_reward")
+
+GROUPS = ("env", "agent", "noise", "perception", "protocol", "seeds")
+
+# The keys that decide a run's result. Each is a column of the store.
+CELL_RULES = {
+    "env.max_steps": Rule(int, 1, limits.STEPS, optional=True),
+    "env.step_reward": REWARD,
+    "env.goal_reward": REWARD,
+    "agent.alpha": RATE,
+    "agent.alpha_r": RATE,
+    "agent.gamma": FRACTION,
+    "agent.lambda": FRACTION,
+    "agent.epsilon": FRACTION,
+    "agent.epsilon_decay": FRACTION,
+    "agent.epsilon_min": FRACTION,
+    "agent.normalize": FLAG,
+    "agent.reset_traces": FLAG,
+    "agent.terminal_target": Rule(str, choices=("successor", "observation")),
+    "agent.planning_steps": Rule(int, 0, 10_000),
+    "noise.sigma": SPREAD,
+    "noise.fold": FLAG,
+    "noise.correlation": FRACTION,
+    "noise.dropout": FRACTION,
+    "noise.T": TEMPERATURE,
+    "noise.drift": FRACTION,
+    "noise.slip": FRACTION,
+    "noise.reward": SPREAD,
+    "train.episodes": Rule(int, 1, limits.EPISODES, optional=True),
+    "train.steps": Rule(int, 1, limits.STEPS, optional=True),
+    "train.checkpoints": Rule(int, 1, 100),
+    "train.rollout_steps": Rule(int, 1, 1_000_000),
+}
+# The keys that say which runs to do.
+JOB_RULES = {
+    "env.map": TEXT,
+    "env.gym": TEXT,
+    "env.gym_options": Rule(dict),
+    "seeds.count": Rule(int, 1, limits.RUNS_PER_CELL),
+    "seeds.start": SEED,
+    "tuning.runs": Rule(int, 1, limits.RUNS_PER_CELL),
+    "tuning.metric": Rule(str, choices=METRICS, optional=True),
+    "tuning.start": SEED,
+}
+# The keys that say where, and change no result.
+LAUNCH_RULES = {"output": TEXT, "workers": Rule(int, 1, 4096, optional=True)}
+RULES = CELL_RULES | JOB_RULES | LAUNCH_RULES
+
+BUDGETS = ("train.episodes", "train.steps")
+EXPLORATION = ("epsilon", "epsilon_decay", "epsilon_min")
+_COLUMNS = {"noise.reward": "reward_noise", "train.episodes": "train_episodes", "train.steps": "train_steps"}
+
+
+def column(key: str) -> str:
+    """A setting's name in the store and in reports."""
+    return _COLUMNS.get(key, key.partition(".")[2] or key)

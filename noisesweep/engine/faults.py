@@ -1,0 +1,58 @@
+"""Turning an error in a plugin, or pages of Numba's complaints about one, into its file and line."""
+
+import re
+import traceback
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from numba.core.errors import NumbaError, UnsupportedBytecodeError
+
+from noisesweep.errors import NoisesweepError
+
+_PLACE = re.compile(r'File "(.+?)", line (\d+)|During: .* at (.+) \((\d+)\)')
+_OPENING = re.compile(r"Failed in nopython mode pipeline \(step: [^\n]*\)\n")
+
+
+@contextmanager
+def blaming(plugins: Sequence[str]) -> Iterator[None]:
+    """Report whatever goes wrong within as a fault of these files, if there are any."""
+    try:
+        yield
+    except (NoisesweepError, OSError, MemoryError):
+        raise
+    except Exception as error:
+        if not plugins:
+            raise
+        raise NoisesweepError(_explain(error, plugins)) from None
+
+
+def _explain(error: Exception, plugins: Sequence[str]) -> str:
+    text = re.sub(r"\x1b\[[0-9;]*m", "", str(error))
+    if text.startswith(tuple(plugins)):
+        return text
+    if isinstance(error, SyntaxError):
+        places, reason = [(error.filename or "", error.lineno)], error.msg
+    elif isinstance(error, NumbaError | UnsupportedBytecodeError):
+        # Numba nests its messages; the cause opens the innermost, and its place comes first.
+        cause = _OPENING.split(text)[-1].strip()
+        places = [(m[1] or m[3], int(m[2] or m[4])) for m in _PLACE.finditer(cause)]
+        reason = _plainly(cause)
+    else:
+        frames = reversed(traceback.extract_tb(error.__traceback__))
+        places, reason = [(f.filename, f.lineno) for f in frames], f"{type(error).__name__}: {text}"
+    for file, line in places:
+        for plugin in plugins:
+            if Path(file).resolve() == Path(plugin).resolve():
+                return f"{plugin}, line {line}: {reason}"
+    return f"{' or '.join(plugins)}: {reason}"
+
+
+def _plainly(cause: str) -> str:
+    if "NRT required" in cause or "NRT is not enabled" in cause:
+        return "compiled code cannot make arrays or lists; declare the array in state()"
+    if match := re.match(r"Untyped global name '(\w+)'.*class 'function'", cause):
+        return f"the function {match[1]} needs @jit"
+    if cause.startswith("No implementation") and (match := re.search(r">>> (.*)", cause)):
+        return f"these arguments do not fit: {match[1]}"
+    return cause.splitlines()[0]

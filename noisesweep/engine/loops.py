@@ -1,0 +1,226 @@
+"""The training loop and the evaluation loop. `run` is the record that `assembly` lays out.
+
+Several runs advance abreast, on one clock, so that the CPU can overlap their latencies.
+"""
+
+import math
+from typing import Any
+
+from noisesweep.engine.recording import NEVER, WINDOW, record, summarise, trace
+from noisesweep.engine.sampling import sample
+from noisesweep.kernels.access import copy, is_raised, region_at
+from noisesweep.kernels.choice import greedy, repeat
+from noisesweep.kernels.compiler import jit, jit_apart, stay_apart
+from noisesweep.kernels.random import below, bits, fill_bits, fill_normal, fill_uniform, reseed
+
+Run = Any
+
+RUN: Any = None  # the record's type, which `cached_kernel` sets for each compilation
+BLOCK = 32  # steps whose random numbers are drawn at once
+TRAINING, EVALUATION = range(2)
+
+
+def train(template: int, arena: int, stride: int, abreast: int, count: int) -> None:
+    """Train and evaluate `count` runs, in an arena of `abreast` places `stride` bytes apart."""
+    blank = region_at(template, 0, RUN)
+    end, started, now = arena + abreast * stride, 0, 0
+    while not is_raised(blank.stop):
+        place = arena
+        while place != end:
+            run = region_at(place, 0, RUN)
+            if run.active:
+                _draw_block(run)
+                place += stride
+            elif started < count:
+                _start(run, blank, started, now)
+                started += 1
+            else:
+                end -= stride
+                copy(run, region_at(end, 0, RUN))
+        if end == arena:
+            return
+        # A run that ends within the block steps on unrecorded, which is cheaper than asking each time.
+        for slot in range(BLOCK):
+            now += 1
+            # Two sweeps, so that a run's outcome is known well before anything branches on it.
+            place = arena
+            while place != end:
+                _act(region_at(place, 0, RUN), slot)
+                place += stride
+            place = arena
+            while place != end:
+                _observe(region_at(place, 0, RUN))
+                place += stride
+            place = arena
+            while place != end:
+                run = region_at(place, 0, RUN)
+                if run.outcome.terminated or now == run.deadline:
+                    _learn_at_boundary(run, slot, now)
+                else:
+                    _learn(run, slot, False)
+                place += stride
+
+
+def evaluate(template: int, times: Any) -> None:
+    """Fill `times` with the results of one policy's rollouts."""
+    run = region_at(template, 0, RUN)
+    _seed(run, EVALUATION)
+    _change_task(run)
+    for rollout in range(len(times)):
+        times[rollout] = _roll_out(run)
+
+
+@jit_apart
+def _start(run: Run, blank: Run, index: int, now: int) -> None:
+    stay_apart()
+    copy(run, blank)
+    run.index, run.origin, run.began, run.recorded_steps = index, now, now, now
+    run.row_step += now
+    _seed(run, TRAINING)
+    _change_task(run)
+    _begin_episode(run, now)
+    _set_deadline(run, now)
+
+
+@jit_apart
+def _seed(run: Run, stage: int) -> None:
+    stay_apart()
+    for i in range(len(run.streams)):
+        reseed(region_at(run, run.streams[i], run.start), run.first_seed + run.index, stage)
+
+
+@jit
+def _draw_block(run: Run) -> None:
+    fill_uniform(run.exploration, run.exploration_draws)
+    fill_bits(run.choice, run.choice_draws)
+    fill_bits(run.transition, run.transition_draws)
+    if run.reward_noise > 0:
+        fill_normal(run.rewards, run.reward_draws)
+        run.reward_draws *= run.reward_noise
+
+
+@jit
+def _move(run: Run, action: int, draw: int) -> Any:
+    return sample(run.moves, run.width, run.state * len(run.actions) + action, draw)
+
+
+@jit
+def _act(run: Run, slot: int) -> None:
+    luck = run.exploration_draws[slot], run.choice_draws[slot] + 0
+    if run.senses.is_lost():  # all actions tie from here on, so skip the arithmetic
+        action = below(len(run.actions), luck[1])
+    else:
+        o = run.senses.current(run.state)
+        action = run.agent.act(o, run.agent.values(o), luck)
+        if not 0 <= action < len(run.actions):
+            raise IndexError("act returned an action that the world does not have")
+    run.outcome, run.action = _move(run, action, run.transition_draws[slot]), action
+
+
+@jit
+def _observe(run: Run) -> None:
+    if not run.senses.is_lost():
+        run.senses.observe(run.outcome.next, run.action)
+
+
+@jit
+def _learn(run: Run, slot: int, done: bool) -> None:
+    action, reward, after = run.action, run.outcome.reward, run.outcome.next + 0
+    if not run.senses.is_lost():
+        o, o2 = run.senses.previous(run.state), run.senses.current(after)
+        run.agent.learn(o, action, reward + run.reward_draws[slot], o2, done)
+    run.state = after
+    run.reward += reward
+
+
+@jit
+def _learn_at_boundary(run: Run, slot: int, now: int) -> None:
+    """A step after which something falls due: an episode's end, a row of the curve, the run's end."""
+    done = run.outcome.terminated != 0
+    over = done or now == run.cut_at
+    lost = run.senses.is_lost()
+    q = repeat(math.nan, run.actions) if lost else run.agent.values(run.senses.previous(run.state))
+    if run.tracing:
+        trace(run, now, q)
+    _learn(run, slot, done)
+    for value in q:
+        if not abs(value) <= run.largest_value and (over or now - run.origin == run.last_step):
+            run.diverged_at = run.diverged_at or run.episodes + 1
+            run.senses.lost |= value != value
+    if over:
+        _end_episode(run, now, done)
+    if (now == run.row_step or run.episodes == run.row_episode) and record(run, now):
+        _finish(run)
+    if over:
+        if run.episodes == run.until:
+            _change_task(run)
+        _begin_episode(run, now)
+    _set_deadline(run, now)
+
+
+@jit
+def _set_deadline(run: Run, now: int) -> None:
+    run.deadline = now + 1 if run.tracing else min(run.cut_at, run.row_step)
+
+
+@jit
+def _begin_episode(run: Run, now: int) -> None:
+    run.cut_at = now + run.cut
+    run.agent.begin()
+    _place(run)
+
+
+@jit
+def _end_episode(run: Run, now: int, done: bool) -> None:
+    run.lengths[run.episodes & (WINDOW - 1)] = now - run.began
+    run.episodes += 1
+    run.cut_episodes += not done
+    run.began = now
+    agent = run.agent
+    agent.epsilon = max(agent.epsilon * agent.epsilon_decay, agent.epsilon_min)
+
+
+@jit_apart
+def _change_task(run: Run) -> None:
+    stay_apart()
+    run.phase += 1
+    run.until = run.phase_ends[run.phase]
+    run.moves = region_at(run.all_moves[run.phase * run.width], 0, run.moves)
+    run.starts = region_at(run.all_starts[run.phase * run.start_width], 0, run.starts)
+    run.senses.enter(run.phase)
+
+
+@jit
+def _place(run: Run) -> None:
+    draw = bits(run.start) if run.start_width > 1 else 0
+    run.state = sample(run.starts, run.start_width, 0, draw).next
+    run.senses.open(run.state)
+
+
+@jit_apart
+def _finish(run: Run) -> None:
+    stay_apart()
+    if run.tracing:
+        copy(region_at(run.snapshot, 0, run), run)
+    _seed(run, EVALUATION)
+    summarise(run, _roll_out(run))
+    run.active, run.row_step, run.row_episode, run.tracing = False, NEVER, NEVER, 0
+
+
+@jit_apart
+def _roll_out(run: Run) -> int:
+    """Act greedily, with training's noise and no learning. Return the steps, negated if no goal came."""
+    stay_apart()
+    run.senses.freeze()
+    _place(run)
+    first, steps = run.index * (run.rollout_steps + 1), 0
+    run.paths[first] = run.state
+    while steps < run.rollout_steps and not is_raised(run.stop):
+        action = greedy(run.agent.values(run.senses.current(run.state)), bits(run.choice))
+        outcome = _move(run, action, bits(run.transition))
+        steps += 1
+        run.paths[first + steps] = run.state = outcome.next
+        if outcome.terminated:
+            return steps if outcome.success else -steps
+        run.senses.observe(run.state, action)
+    return -steps

@@ -1,0 +1,91 @@
+"""What a run writes down: its curve, its checkpoints, its summary and, on request, every step."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from noisesweep.kernels.choice import Values, greedy_set
+from noisesweep.kernels.compiler import jit, jit_apart, stay_apart
+
+Run = Any
+
+FINAL_EPISODES = 20
+WINDOW = 32  # a power of two that holds them
+NEVER = 2**62
+
+CURVE = np.dtype([("episode", "i8"), ("step", "i8"), ("length", "f8"), ("reward", "f8")])
+CHECKPOINT = np.dtype([("episode", "i8"), ("step", "i8"), ("epsilon", "f8")])
+SUMMARY = np.dtype(
+    [
+        *((name, "i8") for name in ("steps", "episodes", "cut_episodes", "diverged_at", "rollout")),
+        *((name, "f8") for name in ("cumulative_reward", "final_length", "mean_length")),
+    ]
+)
+STEP = np.dtype([*((name, "i8") for name in ("episode", "state", "action", "next")), ("reward", "f8")])
+
+
+@jit
+def _mean(total: int, count: int) -> float:
+    return total / count if count else math.nan
+
+
+@jit_apart
+def record(run: Run, now: int) -> bool:
+    """Close a row of the curve, set when the next is due, and say whether that was the last."""
+    stay_apart()
+    row = run.curves[run.index * run.rows + run.row]
+    run.steps = now - run.origin
+    row.episode, row.step, row.reward = run.episodes, run.steps, run.reward
+    row.length = _mean(run.began - run.recorded_steps, run.episodes - run.recorded_episodes)
+    run.recorded_steps, run.recorded_episodes = run.began, run.episodes
+    run.cumulative_reward += run.reward
+    run.reward = 0.0
+    run.row += 1
+    if run.row * run.checkpoint_rows >= (run.checkpoint + 1) * run.rows:
+        _checkpoint(run)
+    if run.last_step == NEVER:
+        run.row_episode += 1
+    else:
+        run.row_step = run.origin + (run.row + 1) * run.last_step // run.rows
+    return run.row == run.rows
+
+
+@jit
+def _checkpoint(run: Run) -> None:
+    index = run.index * run.checkpoint_rows + run.checkpoint
+    entry = run.checkpoints[index]
+    entry.episode, entry.step, entry.epsilon = run.episodes, run.steps, run.agent.epsilon
+    run.checkpoint += 1
+    for state in range(run.states):
+        q = run.agent.values(run.senses.probe(state))
+        run.greedy[index * run.states + state] = greedy_set(q)
+        if run.tracing:
+            _put(run.values, state, q)
+
+
+@jit
+def _put(rows: Any, row: int, q: Values) -> None:
+    for action, value in enumerate(q):
+        rows[row * len(q) + action] = value
+
+
+@jit
+def summarise(run: Run, rollout: int) -> None:
+    out = run.summaries[run.index]
+    out.steps, out.episodes, out.cut_episodes = run.steps, run.episodes, run.cut_episodes
+    out.cumulative_reward, out.diverged_at, out.rollout = run.cumulative_reward, run.diverged_at, rollout
+    count, recent = min(FINAL_EPISODES, run.episodes), 0
+    for episode in range(run.episodes - count, run.episodes):
+        recent += run.lengths[episode & (WINDOW - 1)]
+    out.final_length, out.mean_length = _mean(recent, count), _mean(run.began - run.origin, run.episodes)
+
+
+@jit_apart
+def trace(run: Run, now: int, q: Values) -> None:
+    stay_apart()
+    if now <= run.tracing:
+        step, outcome = run.trace[now - 1], run.outcome
+        step.episode, step.state, step.action = run.episodes + 1, run.state, run.action
+        step.next, step.reward = outcome.next, outcome.reward
+        _put(run.traced_values, now - 1, q)

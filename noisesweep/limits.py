@@ -1,0 +1,12 @@
+"""Sizes past which a sweep is refused before any work. docs/reference.md repeats them."""
+
+STATES = 40_000
+ACTIONS = 31  # a set of greedy actions is a 32-bit mask
+OUTCOMES = 20_000_000  # in one transition table
+BYTES_PER_RUN = 2**30
+CELLS = 20_000
+RUNS_PER_CELL = 10_000_000
+EPISODES = 10_000_000
+CURVE_ROWS = 10_000_000_000  # runs × episodes, over a sweep
+STEPS = 10**12
+SAFETY_CUT = 100_000  # steps in an episode, under an episode budget with no cut of its own

@@ -1,0 +1,1 @@
+"""Tables, figures and a page for a sweep, from the store alone."""

@@ -1,0 +1,56 @@
+"""Exact levels to set beside a cell's runs: chance, the optimum, and the best blind policy."""
+
+import math
+from functools import lru_cache
+from typing import Literal, NamedTuple
+
+from noisesweep.config.cell import Cell
+from noisesweep.world import exact
+from noisesweep.world.world import World
+
+Kind = Literal["chance", "optimal", "blind"]
+
+
+class Level(NamedTuple):
+    """Named as the runs' columns are. Under a step budget they are long-run rates times the budget."""
+
+    cumulative_reward: float
+    final_length: float
+    mean_length: float
+
+
+@lru_cache(maxsize=4096)
+def episode_levels(world: World, cut: int | None, kind: Kind) -> tuple[exact.Episode, ...]:
+    """One episode's means in each phase of the task.
+
+    The optimum is the quickest policy to a goal, and so the best paid, unless some cells pay
+    more than others. Then it is whichever of that and the best-paid policy earns more.
+    """
+    levels = []
+    for table in world.task.tables:
+        if kind == "optimal":
+            solutions = exact.best_by_passage_time(table), exact.best_by_return(table, 0.999)
+            quickest, richest = (exact.episode(table, solution.policy, cut) for solution in solutions)
+            levels.append(richest if richest.reward > quickest.reward + 1e-6 else quickest)
+        else:
+            policy = exact.uniform_policy(table) if kind == "chance" else exact.best_blind(table, cut)
+            levels.append(exact.episode(table, policy, cut))
+    return tuple(levels)
+
+
+def level(cell: Cell, kind: Kind) -> Level:
+    starts = (*cell.world.task.starts, math.inf)
+    episodes_left, steps_left = cell["train.episodes"] or math.inf, cell["train.steps"] or math.inf
+    reward = steps = episodes = 0.0
+    for phase, means in enumerate(episode_levels(cell.world, cell.cut, kind)):
+        count = min(
+            starts[phase + 1] - starts[phase], episodes_left - episodes, (steps_left - steps) / means.length
+        )
+        reward, steps, episodes = (
+            reward + count * means.reward,
+            steps + count * means.length,
+            episodes + count,
+        )
+        if not (episodes < episodes_left and steps < steps_left - 1e-6):
+            break
+    return Level(reward, means.length, steps / episodes if episodes else math.inf)

@@ -1,0 +1,1 @@
+"""Maps and Gymnasium environments, the transition tables they become, and exact solvers."""
