@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any
 from noisesweep.errors import NoisesweepError
 
 if TYPE_CHECKING:
-    from noisesweep.api import Replay, figures, load_checkpoints, load_curves, load_runs, replay, run
+    from noisesweep.api import figures, load_checkpoints, load_curves, load_runs, replay, run
+    from noisesweep.sweep.replay import Replay
 
 __all__ = [
     "NoisesweepError",

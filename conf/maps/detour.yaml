@@ -1,4 +1,4 @@
-# The straight path is blocked halfway through training, which leaves a short and a long way round.
+# The straight path is blocked after 500 episodes, which leaves a short and a long way round.
 map: |
   ##########
   ####G#####
@@ -9,7 +9,7 @@ map: |
   ####S#####
   ##########
 changes:
-  - episode: 1500
+  - episode: 500
     map: |
       ##########
       ####G#####

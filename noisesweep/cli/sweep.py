@@ -34,7 +34,7 @@ def _in_paper(cell: Cell) -> dict[str, str]:
     """Lee's means for a cell with this world, agent, λ and σ."""
     wanted = cell["env"], cell["agent"], cell["agent.lambda"] or 0, cell["noise.sigma"]
     return {
-        row["metric"]: f"{number(float(row['mean']))} ± {row['sem']}"
+        row["metric"]: f"{number(float(row['mean']))} ± {float(row['sem']):.2f}"
         for row in published.rows("lee")
         if (row["env"], row["agent"], float(row["lambda"] or 0), float(row["sigma"])) == wanted
     }
@@ -75,12 +75,8 @@ def _print_summary(sweep: Sweep) -> None:
     print_table(rows, len(sweep.jobs) - len(shown))
     print("\nMeans ± SEM over runs; chance is exact.")
     if any(theirs and theirs.id != job.cell.id for job, theirs in zip(shown, originals, strict=True)):
-        print(
-            "Lee's published values were made under protocol=published, which this sweep did not use throughout."
-        )
+        print("Lee's values were made under protocol=published, which these cells do not all follow.")
     if tuned:
         print("Tuned values are the winners; these runs use seeds that the search never saw.")
-    print(
-        f"Computed {sweep.computed:,} runs. Runs are in {plan.output / 'runs'}, curves in {plan.output / 'curves'}."
-    )
+    print(f"Computed {sweep.computed:,} runs. The store is {plan.output}, with the runs in runs/.")
     print(f"For a report: {plan.command('noisesweep.report')}")

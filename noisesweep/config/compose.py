@@ -35,7 +35,13 @@ def compose(overrides: Sequence[str], config_dir: str | Path | None = None) -> P
     jobs = _Expansion(Resolver(library), study, axes).jobs()
     output = Path(launch["output"]).expanduser()
     return Plan(
-        jobs, study, output, launch["workers"], slurm, tuple(overrides), config_dir and str(config_dir)
+        jobs,
+        study,
+        output,
+        launch["workers"],
+        slurm,
+        tuple(overrides),
+        str(config_dir) if config_dir else None,
     )
 
 

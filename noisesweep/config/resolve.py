@@ -62,13 +62,17 @@ class Resolver:
         }
         source = self._source(values, names["env"])
         used = self._used(values, code, source)
-        settings = {key: values.get(key) for key in used}
+        settings: Values = {key: values.get(key) for key in used}
         if not any(settings[key] for key in BUDGETS):
             raise NoisesweepError("train.episodes and train.steps are both null; set one")
         world = World(
-            source, *(settings.get(f"env.{kind}_reward", 0.0) for kind in ("step", "goal")),
-            settings["noise.T"], settings.get("noise.drift", 0.0), settings["noise.slip"],
-        )  # fmt: skip
+            source,
+            step_reward=settings.get("env.step_reward", 0.0),
+            goal_reward=settings.get("env.goal_reward", 0.0),
+            temperature=settings["noise.T"],
+            drift=settings.get("noise.drift", 0.0),
+            slip=settings["noise.slip"],
+        )
         own = {group: names[group] for group in ("env", "agent", "perception", "protocol", "noise")}
         if "noise" not in code:
             del own["noise"]  # a preset is only its values

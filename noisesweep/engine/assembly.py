@@ -40,7 +40,7 @@ PERCEPTION_HOOKS: Hooks = {"perceive": None, "certain": _certain}
 
 def _record(part: Part, hooks: Hooks, given: dict[str, Any], *arguments: Any) -> Record:
     module = part.module
-    found = {name: getattr(module, name, default) for name, default in hooks.items()}
+    found: dict[str, Any] = {name: getattr(module, name, default) for name, default in hooks.items()}
     settings = {name + "_" * keyword.iskeyword(name): value for name, value in part.settings.items()}
     own = module.state(*arguments) if hasattr(module, "state") else {}
     if missing := [name for name, hook in found.items() if not callable(hook)]:

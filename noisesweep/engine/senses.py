@@ -16,7 +16,7 @@ State = Any
 
 
 def tabular(states: int) -> Record:
-    hooks = {
+    hooks: dict[str, Any] = {
         "open": _index_open,
         "current": _index,
         "previous": _index,
@@ -44,7 +44,7 @@ def linear(states: int, features: int, sensor: Record, plugin: Record, perceptio
         "plugin": plugin,
         "perception": perception,
     }
-    hooks = {
+    hooks: dict[str, Any] = {
         "open": _open,
         "current": _current,
         "previous": _previous,

@@ -104,7 +104,7 @@ def _method(record: Region, name: str) -> Any:
 def position(context: Any, builder: Any, array: Operand, kind: Any, index: Any) -> Simd:
     """An index as 64 bits. In a plugin's own lines it is checked against the array's length."""
     index = context.cast(builder, index, kind, types.int64)
-    place, length = errors.loc_info["loc"], array.shape[0]
+    place, length = errors.loc_info["loc"], array.shape[0]  # type: ignore[attr-defined]
     if PACKAGE not in Path(place.filename).parents:
         with cgutils.if_unlikely(builder, builder.icmp_unsigned(">=", index, I64(length))):
             message = f"{place.filename}, line {place.line}: an index is outside 0 to {length - 1}"

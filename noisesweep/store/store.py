@@ -63,7 +63,8 @@ class Store:
 
     def _names(self, table: str, prefix: str = "") -> list[str]:
         folder = self.root / table
-        return [name for name in os.listdir(folder) if name.startswith(prefix)] if folder.is_dir() else []
+        names = os.listdir(folder) if folder.is_dir() else []  # noqa: PTH208  (Path objects are slow here)
+        return [name for name in names if name.startswith(prefix)]
 
     def parts(self, prefix: str = "") -> dict[str, list[Part]]:
         """The committed chunks of each cell, in the order of their seeds."""

@@ -78,8 +78,9 @@ def check_limits(jobs: Sequence[Job]) -> None:
             size = limits.BYTES_PER_RUN + 1
         if size > limits.BYTES_PER_RUN:
             raise NoisesweepError(
-                f"agent={cell['agent']} with perception={cell['perception']} on {cell.world.source.states:,} states"
-                f" needs over {limits.BYTES_PER_RUN // 2**30} GiB of weights a run; draw a smaller map"
+                f"agent={cell['agent']} with perception={cell['perception']} needs over"
+                f" {limits.BYTES_PER_RUN // 2**30} GiB a run on {cell.world.source.states:,} states;"
+                " draw a smaller map"
             )
     if rows > limits.CURVE_ROWS:
         raise NoisesweepError(

@@ -1,6 +1,7 @@
 """The joblib launcher: threads over chunks, whose kernels release the GIL."""
 
 import logging
+import math
 import sys
 import threading
 from collections.abc import Sequence
@@ -19,6 +20,10 @@ from noisesweep.sweep.chunks import Chunk
 Failures = dict[str, str]  # the cause, by cell id
 
 BAR = "{percentage:3.0f}%|{bar}| {desc} [{elapsed} gone, {remaining} left]"
+
+
+def _weight(chunk: Chunk) -> int:
+    return math.ceil(chunk.seconds * 1e6)
 
 
 def run_chunks(chunks: Sequence[Chunk], store: Store, workers: int) -> Failures:
@@ -46,7 +51,7 @@ def run_chunks(chunks: Sequence[Chunk], store: Store, workers: int) -> Failures:
     done, runs = 0, sum(len(chunk.seeds) for chunk in chunks)
     bar = tqdm(
         desc=f"0/{runs:,} runs",
-        total=sum(chunk.seconds for chunk in chunks) * (1 + 1e-9),
+        total=sum(map(_weight, chunks)),
         bar_format=BAR,
         smoothing=0,
         mininterval=0.2 if sys.stderr.isatty() else 30,
@@ -56,7 +61,7 @@ def run_chunks(chunks: Sequence[Chunk], store: Store, workers: int) -> Failures:
             for chunk in parallel(map(joblib.delayed(work), chunks)):
                 done += len(chunk.seeds)
                 bar.set_description_str(f"{done:,}/{runs:,} runs", refresh=False)
-                bar.update(chunk.seconds)
+                bar.update(_weight(chunk))
     finally:
         stop.set()
     return failures

@@ -93,7 +93,7 @@ def _read_yaml(text: str, name: str) -> Phases:
     first = checked(FILE_RULES, content, name)
     if "map" not in first:
         raise NoisesweepError(f"{name}: the key map, with the rows as a | block, is missing")
-    stages = [(first | {"episode": 0}, root)]
+    stages: list[tuple[dict[str, Any], Any]] = [(first | {"episode": 0}, root)]
     for number, change in enumerate(first.get("changes", [])):
         where = f"{name}, change {number + 1}"
         change = checked(CHANGE_RULES, change, where)
