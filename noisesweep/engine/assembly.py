@@ -1,10 +1,13 @@
 """Laying out one run: the parts' own state, the loop's counters, and where results go."""
 
+import inspect
 import keyword
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from numba import types
 
 from noisesweep.engine import recording, senses
 from noisesweep.engine.loops import BLOCK
@@ -12,13 +15,13 @@ from noisesweep.engine.recording import NEVER
 from noisesweep.engine.sampling import sampler_of
 from noisesweep.engine.setup import Part, Setup
 from noisesweep.errors import NoisesweepError
+from noisesweep.kernels.access import defined_at
 from noisesweep.kernels.choice import Luck, Values, epsilon_greedy
 from noisesweep.kernels.layout import Blank, Link, Record, Shared, offsets, type_of
 from noisesweep.kernels.random import Purpose, stream
 from noisesweep.plugin import Sizes
 
 DIVERGED = 1e6  # times the largest reward
-Hooks = dict[str, Callable[..., Any] | None]  # each with its default; None where a part must have it
 
 
 def _act(me: Any, o: Any, q: Values, luck: Luck) -> int:
@@ -33,25 +36,47 @@ def _certain(me: Any, o: Any, out: Any) -> None:
     out[:] = o
 
 
-AGENT_HOOKS: Hooks = {"values": None, "learn": None, "act": _act, "begin": _begin}
-NOISE_HOOKS: Hooks = {"corrupt": None, "begin": _begin}
-PERCEPTION_HOOKS: Hooks = {"perceive": None, "certain": _certain}
+# Each hook's parameters, and its default; None where a part must have it.
+Hooks = dict[str, tuple[str, Callable[..., Any] | None]]
+AGENT_HOOKS: Hooks = {
+    "values": ("me, o", None),
+    "learn": ("me, o, a, r, o2, done", None),
+    "act": ("me, o, q, luck", _act),
+    "begin": ("me", _begin),
+}
+NOISE_HOOKS: Hooks = {"corrupt": ("me, o", None), "begin": ("me", _begin)}
+PERCEPTION_HOOKS: Hooks = {"perceive": ("me, o, a, out", None), "certain": ("me, o, out", _certain)}
 
 
 def _record(part: Part, hooks: Hooks, given: dict[str, Any], *arguments: Any) -> Record:
-    module = part.module
-    found: dict[str, Any] = {name: getattr(module, name, default) for name, default in hooks.items()}
+    module, found = part.module, {}
+    for name, (parameters, default) in hooks.items():
+        hook = found[name] = getattr(module, name, default)
+        if not inspect.isfunction(hook):
+            raise NoisesweepError(f"{module.__file__}: the function {name}({parameters}) is missing")
+        if hook.__code__.co_argcount != len(parameters.split()):
+            raise NoisesweepError(f"{defined_at(hook)}: {name} must take ({parameters})")
     settings = {name + "_" * keyword.iskeyword(name): value for name, value in part.settings.items()}
     own = module.state(*arguments) if hasattr(module, "state") else {}
-    if missing := [name for name, hook in found.items() if not callable(hook)]:
-        raise NoisesweepError(f"{module.__file__}: the function {missing[0]} is missing")
+    if problem := _fault_in_state(own, {*settings, *given, *hooks}):
+        raise NoisesweepError(f"{defined_at(module.state)}: {problem}")
+    return Record(settings | given | own, found)  # type: ignore[arg-type]
+
+
+def _fault_in_state(own: Any, taken: set[str]) -> str | None:
     if not isinstance(own, dict):
-        raise NoisesweepError(f"{module.__file__}: state must return a dict of arrays and numbers")
-    if clashes := sorted(own.keys() & {*settings, *given, *hooks}):
-        raise NoisesweepError(
-            f"{module.__file__}: the state's name {clashes[0]} is taken by a setting or hook"
-        )
-    return Record(settings | given | own, found)
+        return "state must return a dict of arrays and numbers"
+    for name, value in own.items():
+        if name in taken:
+            return f"the name {name} is taken by a setting or a hook"
+        if not isinstance(value, Record | Blank) and np.asarray(value).dtype.kind not in "biuf":
+            return f"{name} must be a number or an array of numbers"
+    purposes = [v.fields["purpose"] for v in own.values() if isinstance(v, Record) and v.role == "stream"]
+    return (
+        "two streams would give the same numbers; draw from one"
+        if len(set(purposes)) < len(purposes)
+        else None
+    )
 
 
 def agent_record(setup: Setup) -> Record:
@@ -63,7 +88,9 @@ def agent_record(setup: Setup) -> Record:
         "epsilon_decay": settings.get("epsilon_decay", 1.0),
         "epsilon_min": min(epsilon, settings.get("epsilon_min", 1.0)),
     }
-    return _record(setup.agent, AGENT_HOOKS, schedule, Sizes(features, source.actions, setup.tabular))
+    agent = _record(setup.agent, AGENT_HOOKS, schedule, Sizes(features, source.actions, setup.tabular))
+    agent.returns = {"values": types.UniTuple(types.float64, source.actions), "act": types.int64}
+    return agent
 
 
 def senses_record(setup: Setup) -> Record:
@@ -76,7 +103,13 @@ def senses_record(setup: Setup) -> Record:
         plugin = _record(setup.noise_plugin, NOISE_HOOKS, {}, sizes)
     privileged = getattr(module, "PRIVILEGED", False)
     secrets = (setup.world.task, setup.sensor.settings["sigma"]) if privileged else ()
-    perception = _record(setup.perception, PERCEPTION_HOOKS, {"learning": True}, sizes, *secrets)
+    perception = _record(
+        setup.perception,
+        PERCEPTION_HOOKS,
+        {"learning": True},
+        replace(sizes, purpose=Purpose.PERCEPTION),
+        *secrets,
+    )
     perception.hooks = {**perception.hooks, "enter": module.enter if privileged else senses.ignore}
     sensor = _record(setup.sensor, NOISE_HOOKS, {}, sizes)
     features = source.states + getattr(module, "EXTRA_FEATURES", 0)

@@ -1,5 +1,6 @@
 """Turning an error in a plugin, or pages of Numba's complaints about one, into its file and line."""
 
+import linecache
 import re
 import traceback
 from collections.abc import Iterator, Sequence
@@ -10,7 +11,7 @@ from numba.core.errors import NumbaError, UnsupportedBytecodeError
 
 from noisesweep.errors import NoisesweepError
 
-_PLACE = re.compile(r'File "(.+?)", line (\d+)|During: .* at (.+) \((\d+)\)')
+_PLACE = re.compile(r'File "(.+?)", line (\d+)|(?:During: .* at|Raised from) (.+) \((\d+)\)')
 _OPENING = re.compile(r"Failed in nopython mode pipeline \(step: [^\n]*\)\n")
 
 
@@ -41,6 +42,13 @@ def _explain(error: Exception, plugins: Sequence[str]) -> str:
     else:
         frames = reversed(traceback.extract_tb(error.__traceback__))
         places, reason = [(f.filename, f.lineno) for f in frames], f"{type(error).__name__}: {text}"
+    if unknown := re.search(r"name '(\w+)' is not defined", reason):  # Numba gives this no place
+        places += [
+            (plugin, number)
+            for plugin in plugins
+            for number, line in enumerate(linecache.getlines(plugin), 1)
+            if re.search(rf"^[^#]*\b{unknown[1]}\b", line)
+        ]
     for file, line in places:
         for plugin in plugins:
             if Path(file).resolve() == Path(plugin).resolve():
@@ -49,8 +57,10 @@ def _explain(error: Exception, plugins: Sequence[str]) -> str:
 
 
 def _plainly(cause: str) -> str:
-    if "NRT required" in cause or "NRT is not enabled" in cause:
+    if "NRT required" in cause or cause.startswith("Only accept returning of array"):
         return "compiled code cannot make arrays or lists; declare the array in state()"
+    if re.match(r"Cannot cast .* to array", cause):
+        return "an array keeps its place; assign to it with [:] ="
     if match := re.match(r"Untyped global name '(\w+)'.*class 'function'", cause):
         return f"the function {match[1]} needs @jit"
     if cause.startswith("No implementation") and (match := re.search(r">>> (.*)", cause)):

@@ -64,8 +64,8 @@ def train(template: int, arena: int, stride: int, abreast: int, count: int) -> N
 def evaluate(template: int, times: Any) -> None:
     """Fill `times` with the results of one policy's rollouts."""
     run = region_at(template, 0, RUN)
-    _seed(run, EVALUATION)
-    _change_task(run)
+    seed_streams(run, EVALUATION)
+    change_task(run)
     for rollout in range(len(times)):
         times[rollout] = _roll_out(run)
 
@@ -76,14 +76,14 @@ def _start(run: Run, blank: Run, index: int, now: int) -> None:
     copy(run, blank)
     run.index, run.origin, run.began, run.recorded_steps = index, now, now, now
     run.row_step += now
-    _seed(run, TRAINING)
-    _change_task(run)
+    seed_streams(run, TRAINING)
+    change_task(run)
     _begin_episode(run, now)
     _set_deadline(run, now)
 
 
 @jit_apart
-def _seed(run: Run, stage: int) -> None:
+def seed_streams(run: Run, stage: int) -> None:
     stay_apart()
     for i in range(len(run.streams)):
         reseed(region_at(run, run.streams[i], run.start), run.first_seed + run.index, stage)
@@ -100,7 +100,7 @@ def _draw_block(run: Run) -> None:
 
 
 @jit
-def _move(run: Run, action: int, draw: int) -> Any:
+def move(run: Run, action: int, draw: int) -> Any:
     return sample(run.moves, run.width, run.state * len(run.actions) + action, draw)
 
 
@@ -114,7 +114,7 @@ def _act(run: Run, slot: int) -> None:
         action = run.agent.act(o, run.agent.values(o), luck)
         if not 0 <= action < len(run.actions):
             raise IndexError("act returned an action that the world does not have")
-    run.outcome, run.action = _move(run, action, run.transition_draws[slot]), action
+    run.outcome, run.action = move(run, action, run.transition_draws[slot]), action
 
 
 @jit
@@ -153,7 +153,7 @@ def _learn_at_boundary(run: Run, slot: int, now: int) -> None:
         _finish(run)
     if over:
         if run.episodes == run.until:
-            _change_task(run)
+            change_task(run)
         _begin_episode(run, now)
     _set_deadline(run, now)
 
@@ -167,7 +167,7 @@ def _set_deadline(run: Run, now: int) -> None:
 def _begin_episode(run: Run, now: int) -> None:
     run.cut_at = now + run.cut
     run.agent.begin()
-    _place(run)
+    place_agent(run)
 
 
 @jit
@@ -181,7 +181,7 @@ def _end_episode(run: Run, now: int, done: bool) -> None:
 
 
 @jit_apart
-def _change_task(run: Run) -> None:
+def change_task(run: Run) -> None:
     stay_apart()
     run.phase += 1
     run.until = run.phase_ends[run.phase]
@@ -191,7 +191,7 @@ def _change_task(run: Run) -> None:
 
 
 @jit
-def _place(run: Run) -> None:
+def place_agent(run: Run) -> None:
     draw = bits(run.start) if run.start_width > 1 else 0
     run.state = sample(run.starts, run.start_width, 0, draw).next
     run.senses.open(run.state)
@@ -202,7 +202,7 @@ def _finish(run: Run) -> None:
     stay_apart()
     if run.tracing:
         copy(region_at(run.snapshot, 0, run), run)
-    _seed(run, EVALUATION)
+    seed_streams(run, EVALUATION)
     summarise(run, _roll_out(run))
     run.active, run.row_step, run.row_episode, run.tracing = False, NEVER, NEVER, 0
 
@@ -212,12 +212,12 @@ def _roll_out(run: Run) -> int:
     """Act greedily, with training's noise and no learning. Return the steps, negated if no goal came."""
     stay_apart()
     run.senses.freeze()
-    _place(run)
+    place_agent(run)
     first, steps = run.index * (run.rollout_steps + 1), 0
     run.paths[first] = run.state
     while steps < run.rollout_steps and not is_raised(run.stop):
         action = greedy(run.agent.values(run.senses.current(run.state)), bits(run.choice))
-        outcome = _move(run, action, bits(run.transition))
+        outcome = move(run, action, bits(run.transition))
         steps += 1
         run.paths[first + steps] = run.state = outcome.next
         if outcome.terminated:

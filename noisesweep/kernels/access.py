@@ -78,6 +78,10 @@ def _set_field(context: Any, builder: Any, signature: Any, values: Any, name: st
     _write(builder, kind, pointer(builder, values[0], offset), values[1])
 
 
+def defined_at(function: Any) -> str:
+    return f"{function.__code__.co_filename}, line {function.__code__.co_firstlineno}"
+
+
 @cache
 def _method(record: Region, name: str) -> Any:
     """Let `record.name(...)` call the function that the record holds under that name."""
@@ -92,7 +96,11 @@ def _method(record: Region, name: str) -> Any:
         key = record, name
 
         def generic(self, arguments: tuple[Any, ...], keywords: Any) -> Any:
-            return resolve(self.context, (record, *arguments))[1].as_method()
+            signature = resolve(self.context, (record, *arguments))[1]
+            given, wanted = types.unliteral(signature.return_type), record.returns.get(name)
+            if wanted not in (None, given):
+                raise TypeError(f"{defined_at(hook)}: {name} returns {given}, but must return {wanted}")
+            return signature.as_method()
 
     @lower_builtin(Method.key, types.VarArg(types.Any))
     def call(context: Any, builder: Any, signature: Any, values: Any) -> Any:

@@ -48,9 +48,11 @@ class Region(Operand):
         fields: Mapping[str, tuple[int, Any]] | None = None,
         hooks: Mapping[str, Callable[..., Any]] | None = None,
         role: str = "",
+        returns: Mapping[str, Any] | None = None,
     ) -> None:
         self.size, self.shape, self.item, self.stride = size, shape, item, stride
         self.fields, self.hooks, self.role = dict(fields or {}), dict(hooks or {}), role
+        self.returns = dict(returns or {})
         members = [(name, offset, describe(kind)) for name, (offset, kind) in self.fields.items()]
         code = [(name, hook.__module__, hook.__qualname__) for name, hook in self.hooks.items()]
         self.description = f"{role}{shape, stride, item and describe(item), members, code}"
@@ -85,6 +87,7 @@ class Record:
     fields: Mapping[str, Any]
     hooks: Mapping[str, Callable[..., Any]] = field(default_factory=dict)
     role: str = ""
+    returns: Mapping[str, Any] = field(default_factory=dict)  # the type that a hook must give back
 
 
 @dataclass
@@ -135,17 +138,15 @@ def type_of(value: Any) -> Any:
             for length in reversed(array.shape[1:]):
                 item = Region(length * size_of(item), (length,), item, size_of(item))
             return Link(Region(0, (0,), item, size_of(item)))
-        case Record(members, hooks, role):
+        case Record(members, hooks, role, returns):
             kinds = {name: type_of(member) for name, member in members.items()}
             fields, end = {}, 0
             # Numbers first, so that the ones in constant use share cache lines.
             for name in sorted(kinds, key=lambda name: isinstance(kinds[name], Region)):
                 start = padded(end, LINE if isinstance(kinds[name], Region) else 8)
                 fields[name], end = (start, kinds[name]), start + size_of(kinds[name])
-            return Region(padded(end), fields=fields, hooks=hooks, role=role)
+            return Region(padded(end), fields=fields, hooks=hooks, role=role, returns=returns)
     array = np.asarray(value)
-    if array.dtype.kind not in "biuf":
-        raise TypeError(f"state holds numbers and arrays of numbers, not {value!r}")
     number = types.int64 if array.dtype == bool else numba.from_dtype(array.dtype)
     return array_of(number, *array.shape) if array.ndim else number
 

@@ -36,6 +36,7 @@ class Purpose(IntEnum):
     DROPOUT = 6
     REWARD = 7
     NOISE_PLUGIN = 8
+    PERCEPTION = 9
 
 
 def stream(purpose: Purpose) -> Record:

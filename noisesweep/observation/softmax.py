@@ -1,8 +1,9 @@
 """The posterior over states given one observation: p(s) ∝ exp(o[s] / σ²), with σ estimated."""
 
-from noisesweep.plugin import Sizes, State, Vector, exp, flush, jit, largest, squared_norm, total
+from noisesweep.plugin import Sizes, State, Vector, at_least, exp, flush, jit, largest, squared_norm, total
 
 SMALLEST_VARIANCE = 1e-6
+IMPOSSIBLE = 1e-30  # taken as 0, or the agent's products of probabilities would turn subnormal
 
 
 def state(sizes: Sizes) -> dict[str, object]:
@@ -26,7 +27,8 @@ def likelihood(o: Vector, variance: float, out: Vector) -> None:
 
 @jit
 def normalise(weights: Vector) -> None:
-    weights[:] = flush(weights * (1 / total(weights)))
+    weights *= 1 / total(weights)
+    weights *= at_least(weights, IMPOSSIBLE)
 
 
 @jit
