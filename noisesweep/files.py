@@ -40,6 +40,8 @@ def load_yaml(text: str, name: str) -> tuple[Any, Any]:
         return yaml.load(text, _Loader), yaml.compose(text, _Loader)
     except yaml.YAMLError as error:
         raise yaml_fault(error, name) from None
+    except ValueError as error:  # a date or a number that only looks like one
+        raise NoisesweepError(f"{name}: {error}") from None
 
 
 def yaml_fault(error: yaml.YAMLError, name: str) -> NoisesweepError:

@@ -28,7 +28,8 @@ class Rule:
             if value == int(value):
                 return int(value)
         shown = {None: "null", True: "true", False: "false"}[value] if _is_word(value) else value
-        raise NoisesweepError(f"{key}={shown} is not allowed: it must be {self._allowed(value)}")
+        quoted = ", not text" * (isinstance(value, str) and self.kind is not str)  # "0.5" looks right
+        raise NoisesweepError(f"{key}={shown} is not allowed: it must be {self._allowed(value)}{quoted}")
 
     def _allowed(self, value: Any) -> str:
         if self.choices:

@@ -1,7 +1,7 @@
 """What a sweep would do and cost. Nothing is trained or written."""
 
 from noisesweep import seeds
-from noisesweep.cli.text import cell_columns, duration, print_table, size
+from noisesweep.cli.text import cell_columns, counted, duration, print_table, size
 from noisesweep.config.plan import Job, Plan
 from noisesweep.sweep import cost
 from noisesweep.sweep.baselines import level
@@ -46,7 +46,9 @@ def run(plan: Plan) -> None:
             outputs = min(left * cost.output_bytes(cell), max(MOST_BYTES, cost.output_bytes(cell)))
             memory = max(memory, 2 * sum(cost.footprint(cell)[:2]) + 2 * outputs)
     print_table(rows)
-    print(f"\n{len(rows):,} cells; {total:,} runs to compute on {workers} workers.")
+    print(
+        f"\n{counted(len(rows), 'cell')}; {counted(total, 'run')} to compute on {counted(workers, 'worker')}."
+    )
     if total:
         times = dict.fromkeys(duration(seconds / workers) for seconds in sorted((quick, slow)))
         print(f"Time:   about {' to '.join(times)}, plus a few seconds for each new kernel.")

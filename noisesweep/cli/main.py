@@ -6,7 +6,8 @@ import os
 import signal
 import sys
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from importlib import import_module
 from typing import Any, NoReturn
 
@@ -81,7 +82,7 @@ def _catalogue(config_dir: str | None) -> str:
     )
 
 
-def _dispatch(arguments: Sequence[str]) -> None:
+def dispatch(arguments: Sequence[str]) -> None:
     parser = _parser()
     given = parser.parse_intermixed_args(arguments)
     if given.help:
@@ -95,27 +96,40 @@ def _dispatch(arguments: Sequence[str]) -> None:
     plan = compose(given.words, given.config_dir)
     if given.cfg or given.dry_run:
         command = "settings" if given.cfg else "dry_run"
+    if plan.slurm and command == "sweep":
+        _on_signals(_unwind)
     extra = {"seed": given.seed} if command == "report" else {}
     import_module(f"noisesweep.cli.{command}").run(plan, **extra)
 
 
-def _interrupt(number: int, frame: Any) -> NoReturn:
+def _on_signals(handler: Callable[[int, Any], None]) -> None:
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, handler)
+
+
+def _stop(number: int, frame: Any = None) -> NoReturn:
+    """Leave at once: an exception could be swallowed by an import or a callback of the compiler."""
+    _leave(128 + number, "\nStopped. Finished runs are kept; run the same command to go on.")
+
+
+def _unwind(number: int, frame: Any) -> NoReturn:
+    """Let the Slurm launcher cancel its jobs first. A second signal does not wait for that."""
+    _on_signals(_stop)
     raise KeyboardInterrupt(number)
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
+    _on_signals(_stop)
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="replace")  # type: ignore[union-attr]
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, _interrupt)
     log = logging.getLogger("noisesweep")
     log.addHandler(logging.StreamHandler())
     log.setLevel(logging.INFO)
     try:
-        _dispatch(sys.argv[1:] if arguments is None else arguments)
+        dispatch(sys.argv[1:] if arguments is None else arguments)
         sys.stdout.flush()
     except KeyboardInterrupt as interrupt:
-        _leave(128 + interrupt.args[0], "\nStopped. Finished runs are kept; run the same command to go on.")
+        _stop(*interrupt.args)
     except BrokenPipeError:
         os._exit(1)
     except (NoisesweepError, OSError) as error:
@@ -124,6 +138,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
 
 def _leave(code: int, message: str) -> NoReturn:
     """Without waiting for worker threads, one of which may be compiling. The store is safe at any moment."""
-    sys.stdout.flush()
-    print(message, file=sys.stderr, flush=True)
+    for stream, text in ((sys.stdout, ""), (sys.stderr, f"{message}\n")):
+        with suppress(OSError, RuntimeError):  # it is full, or a signal came in the middle of a write
+            print(text, end="", file=stream, flush=True)
     os._exit(code)

@@ -1,7 +1,7 @@
 """List what a store holds."""
 
 from noisesweep import engine, seeds
-from noisesweep.cli.text import print_table
+from noisesweep.cli.text import counted, print_table
 from noisesweep.config.plan import Plan, show
 from noisesweep.config.settings import column
 from noisesweep.errors import NoisesweepError
@@ -47,4 +47,4 @@ def run(plan: Plan) -> None:
     common = " ".join(
         f"{key}={min(values[key])}" for key in keys if key not in differing and values[key] != {"-"}
     )
-    print(f"\nWherever they apply: {common}\n{len(rows):,} cells in {plan.output}.")
+    print(f"\nWherever they apply: {common}\n{counted(len(rows), 'cell')} in {plan.output}.")

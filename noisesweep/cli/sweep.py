@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from noisesweep import limits, published
-from noisesweep.cli.text import MOST_ROWS, cell_columns, number, print_table
+from noisesweep.cli.text import MOST_ROWS, cell_columns, counted, number, print_table
 from noisesweep.config.cell import Cell
 from noisesweep.config.compose import compose
 from noisesweep.config.plan import Job, Plan
@@ -53,7 +53,7 @@ def _row(sweep: Sweep, job: Job, in_paper: bool) -> dict[str, str]:
         row[name] = _mean_and_sem(table[metric].to_numpy())
         row[f"published {short}"] = _in_paper(job.cell)[metric] if in_paper else ""
         row[f"chance {short}"] = number(chance[metric])
-    row["diverged"] = f"{1 - table['diverged_at'].null_count / len(table):.0%}"
+    row["diverged"] = f"{100 - 100 * table['diverged_at'].null_count / len(table):.3g}%"
     if job.cell.safety_cut:
         cut, episodes = (table[name].to_numpy().sum() for name in ("cut_episodes", "episodes"))
         row[f"safety cut at {limits.SAFETY_CUT:,}"] = f"{cut:,} of {episodes:,} episodes"
@@ -78,5 +78,5 @@ def _print_summary(sweep: Sweep) -> None:
         print("Lee's values were made under protocol=published, which these cells do not all follow.")
     if tuned:
         print("Tuned values are the winners; these runs use seeds that the search never saw.")
-    print(f"Computed {sweep.computed:,} runs. The store is {plan.output}, with the runs in runs/.")
+    print(f"Computed {counted(sweep.computed, 'run')}. The store is {plan.output}, with the runs in runs/.")
     print(f"For a report: {plan.command('noisesweep.report')}")

@@ -7,17 +7,17 @@ from pathlib import Path
 from typing import Any
 
 from noisesweep import limits, seeds
-from noisesweep.config.folders import user_folders
+from noisesweep.config.folders import typed_path, user_folders
 from noisesweep.config.library import Library, Values
 from noisesweep.config.overrides import Axes, parse_overrides
 from noisesweep.config.plan import Job, Plan, Search, show
 from noisesweep.config.resolve import NEEDS, Resolved, Resolver, canonical
-from noisesweep.config.settings import GROUPS, LAUNCH_RULES, RULES
+from noisesweep.config.settings import GROUPS, LAUNCH_RULES, LAUNCHER_RULES
 from noisesweep.config.study import Study, load_study
 from noisesweep.errors import NoisesweepError, one_of
-from noisesweep.rules import Rule
+from noisesweep.rules import Rule, checked
 
-LAUNCHERS = Rule(str, choices=("joblib", "submitit_slurm"))
+LAUNCHERS = Rule(str, choices=tuple(LAUNCHER_RULES))
 PRESET_GROUPS = ("noise", "seeds")  # naming one of these on the command line is like typing its values
 
 
@@ -33,7 +33,7 @@ def compose(overrides: Sequence[str], config_dir: str | Path | None = None) -> P
             key, _single(axes, key) if key in axes else [*in_study, library.everywhere[key]][0]
         )
     jobs = _Expansion(Resolver(library), study, axes).jobs()
-    output = Path(launch["output"]).expanduser()
+    output = typed_path(launch["output"])
     return Plan(
         jobs,
         study,
@@ -57,21 +57,22 @@ def _typed(values: list[Any]) -> str:
 
 
 def _launcher(library: Library, axes: Axes) -> Values | None:
-    name = (
-        LAUNCHERS.check("hydra/launcher", _single(axes, "hydra/launcher"))
-        if "hydra/launcher" in axes
-        else "joblib"
-    )
-    given = {key.removeprefix("hydra.launcher."): key for key in axes if key.startswith("hydra.launcher.")}
-    if name == "joblib" and not given:
+    """Slurm's settings, if that is the launcher."""
+    keys = [key for key in axes if key.startswith("hydra.launcher.")]
+    if not keys and "hydra/launcher" not in axes:
         return None
-    settings = dict(library.option("hydra/launcher", name).content)
-    settings.pop("_target_", None)
-    for short, key in given.items():
-        if short not in settings:
-            raise NoisesweepError(f"{key} is not a key of {name}, which has {one_of(short, settings)}")
-        settings[short] = _single(axes, key)
-    if name != "joblib":
+    name = _single(axes, "hydra/launcher") if "hydra/launcher" in axes else "joblib"
+    option = library.option("hydra/launcher", name)
+    settings = dict(option.content)
+    target = LAUNCHERS.check(f"{option.file}: _target_", settings.pop("_target_", None))
+    rules = LAUNCHER_RULES[target]
+    settings = checked(rules, dict.fromkeys(rules) | settings, str(option.file))
+    for key in keys:
+        short, value = key.removeprefix("hydra.launcher."), _single(axes, key)
+        if short not in rules:
+            raise NoisesweepError(f"{key}={show(value)}: no such key; {name} has {one_of(short, rules)}")
+        settings[short] = rules[short].check(key, value)
+    if target == "slurm":
         return settings
     if settings["n_jobs"] != -1:
         axes.setdefault("workers", [settings["n_jobs"]])
@@ -88,7 +89,20 @@ def _split_tuned(axes: Axes) -> tuple[Axes, Axes]:
     tuned = {key: values[0] if isinstance(values[0], list) else values for key, values in tuned.items()}
     for key in tuned.keys() & axes.keys():
         raise NoisesweepError(f"{key} is both set and tuned; drop one")
+    for key, values in axes.items():
+        if key.startswith("tuning.") and len(values) > 1:
+            _single(axes, key)
     return {key: values for key, values in axes.items() if not key.startswith("tune.")}, tuned
+
+
+def _akin(key: str, known: set[str]) -> set[str]:
+    """The keys of its section; failing that those that end like it, or those of no section."""
+    section, name = key.split(".")[0], key.split(".")[-1]
+    return (
+        {other for other in known if other.split(".")[0] == section}
+        or {other for other in known if other.endswith(f".{name}")}
+        or {other for other in known if "." not in other}
+    )
 
 
 class _Expansion:
@@ -99,7 +113,7 @@ class _Expansion:
         self.used: set[str] = set()
         self._check_keys()
         self.study_axes = {
-            key: [canonical(key, value) for value in study.axis(key) if "${" not in str(value)]
+            key: [canonical(key, v, f"study {study.name}: ") for v in study.axis(key) if "${" not in str(v)]
             for block, _ in self.blocks
             for key in block
         }
@@ -115,14 +129,17 @@ class _Expansion:
         known = self.resolver.known | {"study", "hydra/launcher"}
         for axes in written:
             for key in axes.keys() - known:
-                near = [name for name in known if name.split(".")[0] == key.split(".")[0]]
                 raise NoisesweepError(
-                    f"{key}={_typed(axes[key])}: no such key; there are {one_of(key, near or known)}"
+                    f"{self._as_written(axes, key)}: no such key; there are {one_of(key, _akin(key, known))}"
                 )
         # An axis that the command line narrows or replaces counts once.
         points = sum(math.prod(map(len, (a | t | self.axes | self.tuned).values())) for a, t in self.blocks)
         if points > limits.CELLS:
             raise NoisesweepError(f"the sweep has over {limits.CELLS:,} cells; give an axis fewer values")
+
+    def _as_written(self, axes: Axes, key: str) -> str:
+        tuned = axes is self.tuned or any(axes is grid for _, grid in self.blocks)
+        return f"{key.replace('agent.', 'tune.') if tuned else key}={_typed(axes[key])}"
 
     def jobs(self) -> tuple[Job, ...]:
         jobs: dict[tuple[str, ...], Job] = {}
@@ -174,8 +191,8 @@ class _Expansion:
         )
         if reported.start < search.start + search.runs and search.start < reported.stop:
             raise NoisesweepError(
-                f"seeds.start={reported.start} would report seeds that the search uses;"
-                f" move it, or tuning.start={search.start}"
+                f"seeds.start={reported.start} and tuning.start={search.start} would report seeds that the"
+                " search uses; move them apart"
             )
         return Job(found[0].cell, (reported,), search)
 
@@ -184,8 +201,9 @@ class _Expansion:
         written = [self.axes, self.tuned] if self.axes else [self.tuned, *itertools.chain(*self.blocks)]
         for axes in written:
             for key in axes.keys() - self.used:
-                need = NEEDS.get(key, "a tune.* key" if key.startswith("tuning.") else "an agent that has it")
-                need = need if key in RULES else "its plugin"
+                section = key.partition(".")[0]
+                need = {"tuning": "a tune.* key", "agent": "an agent that has it"}.get(section, "its plugin")
                 raise NoisesweepError(
-                    f"{key}={_typed(axes[key])} is used by no cell of the sweep: it needs {need}"
+                    f"{self._as_written(axes, key)} is used by no cell of the sweep:"
+                    f" it needs {NEEDS.get(key, need)}"
                 )

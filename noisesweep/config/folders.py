@@ -1,5 +1,6 @@
 """Where config files lie. Light, so that `--help` need not import Hydra."""
 
+import os
 from pathlib import Path
 
 from noisesweep.errors import NoisesweepError
@@ -9,9 +10,14 @@ _PACKAGE = Path(__file__).resolve().parent.parent
 SHIPPED = _PACKAGE / "conf" if (_PACKAGE / "conf").is_dir() else _PACKAGE.parent / "conf"
 
 
+def typed_path(text: str | Path) -> Path:
+    """As in a shell, the ~ of an unknown user stays as it is. `Path.expanduser` would raise."""
+    return Path(os.path.expanduser(text))  # noqa: PTH111
+
+
 def user_folders(config_dir: str | Path | None) -> list[Path]:
     """The folder that the user named, or else ./conf if there is one."""
-    folder = Path(config_dir or "conf").expanduser().resolve()
+    folder = typed_path(config_dir or "conf").resolve()
     if config_dir and not folder.is_dir():
         raise NoisesweepError(f"--config-dir {config_dir} is not a folder")
     return [folder] if folder.is_dir() and folder != SHIPPED else []

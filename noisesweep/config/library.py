@@ -8,6 +8,7 @@ from typing import Any
 import yaml
 from hydra._internal.config_loader_impl import ConfigLoaderImpl
 from hydra._internal.utils import create_config_search_path
+from hydra.core.config_search_path import SearchPathQuery
 from hydra.errors import HydraException
 from hydra.types import RunMode
 from omegaconf import OmegaConf
@@ -34,13 +35,14 @@ def flatten(tree: dict[Any, Any], prefix: str = "") -> Values:
 
 
 def beside(file: Path, values: Values) -> Values:
-    """Take a relative path from the file's own folder, if it is there."""
+    """Take a relative path from the file's own folder, or from that of the shipped file it builds on."""
+    folders = file.parent, SHIPPED / file.parent.name
 
     def locate(path: Any) -> Any:
         if isinstance(path, list):
             return list(map(locate, path))
-        found = isinstance(path, str) and (file.parent / path).is_file()
-        return str((file.parent / path).resolve()) if found else path
+        places = [(folder / str(path)).resolve() for folder in folders]
+        return next((str(place) for place in places if place.is_file()), path)
 
     return {key: locate(value) if key in PATH_KEYS else value for key, value in values.items()}
 
@@ -59,8 +61,10 @@ class Library:
         self._options: dict[tuple[str, str], Option] = {}
         path = create_config_search_path(str(SHIPPED))
         for folder in folders:
-            path.append("user", f"file://{folder}")
             _refuse_namesakes(folder)
+        # Launchers are read from within hydra/, or Hydra would hold them to the schema of its own.
+        for folder in (*folders, *(each / "hydra" for each in (SHIPPED, *folders))):
+            path.prepend("user", f"file://{folder}", anchor=SearchPathQuery(provider="schema"))
         self._loader = ConfigLoaderImpl(path)
 
     @cached_property
@@ -86,9 +90,8 @@ class Library:
         content, _ = load_yaml(read_text(file), str(file))
         if not isinstance(content, dict | None):
             raise NoisesweepError(f"{file}: it must hold keys and their values")
+        group = group.removeprefix("hydra/")
         tree = self._compose(f"{group}/{file.stem}", file)
-        if group == "hydra/launcher":
-            return dict(tree["hydra"]["launcher"])
         if strays := tree.keys() - {"hydra", group}:
             raise NoisesweepError(f"{file}: {min(strays)} lies outside {group}; a study can set any key")
         return dict(tree.get(group) or {})
@@ -107,10 +110,16 @@ class Library:
 
 def _refuse_namesakes(folder: Path) -> None:
     """Hydra would read our file and silently pass over the user's."""
-    for ours in SHIPPED.rglob("*.yaml"):
+    for ours in [*SHIPPED.rglob("*.yaml"), *SHIPPED.glob("maps/*.txt")]:
         theirs = folder / ours.relative_to(SHIPPED)
-        if ours.parent.name != "maps" and theirs.is_file() and read_text(theirs) != read_text(ours):
-            advice = f"rename it, and begin it with `defaults: [{ours.stem}, _self_]` to build on ours"
-            if ours.parent == SHIPPED:
-                advice = "move its settings to a study, or name another folder with --config-dir"
-            raise NoisesweepError(f"{theirs} is named like a config that noisesweep ships; {advice}")
+        for file in (theirs, theirs.with_suffix(".yml")):
+            if file.is_file() and read_text(file) != read_text(ours):
+                raise NoisesweepError(f"{file} is named like a config that noisesweep ships; {_advice(ours)}")
+
+
+def _advice(ours: Path) -> str:
+    if ours.parent == SHIPPED:
+        return "move its settings to a study, or name another folder with --config-dir"
+    if ours.parent.name == "maps":
+        return "rename it, and give its path as env.map"
+    return f"rename it, and begin it with `defaults: [{ours.stem}, _self_]` to build on ours"

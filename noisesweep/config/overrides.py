@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from hydra.core.override_parser.overrides_parser import OverridesParser
-from hydra.core.override_parser.types import QuotedString, Transformer
+from hydra.core.override_parser.types import Glob, QuotedString, RangeSweep, Transformer
 from hydra.errors import HydraException
 
 from noisesweep import limits
-from noisesweep.config.folders import options
+from noisesweep.config.folders import options, typed_path
 from noisesweep.config.settings import GROUPS
 from noisesweep.errors import NoisesweepError
 
@@ -32,13 +32,15 @@ def parse_overrides(words: Iterable[str], folders: list[Path]) -> Axes:
             axes[key] = _paths(text, several=True)
         else:
             axes[key] = _values(parser, key, text, folders)
+        if not axes[key] or any(value in ("", []) for value in axes[key]):
+            raise NoisesweepError(f"{word} is not allowed: it has an empty value, or none")
     return axes
 
 
 def _paths(text: str, several: bool) -> list[str]:
     """Hydra's grammar refuses spaces and accents unless they are quoted."""
     quote = "'" if text.startswith("'") else '"'
-    whole = not several or Path(text).expanduser().is_file()
+    whole = not several or typed_path(text).is_file()
     return next(csv.reader([text], delimiter="\n" if whole else ",", quotechar=quote, skipinitialspace=True))
 
 
@@ -47,15 +49,12 @@ def _values(parser: OverridesParser, key: str, text: str, folders: list[Path]) -
         override = parser.parse_overrides([f"{key}={text}"])[0]
         if not override.is_sweep_override():
             return [override.value()]
-        if key in GROUPS and hasattr(override.value(), "filter"):
-            return list(override.value().filter(list(options(key, folders))))  # type: ignore[union-attr]
-        sweep = override.sweep_iterator(Transformer.identity)
-        values = [
-            v.text if isinstance(v, QuotedString) else v for v in itertools.islice(sweep, limits.CELLS + 1)
-        ]
+        if isinstance(value := override.value(), Glob):
+            return value.filter(list(options(key, folders)))
+        if isinstance(value, RangeSweep):
+            value.shuffle = False  # order changes no result, and shuffling would list a huge range
+        sweep = itertools.islice(override.sweep_iterator(Transformer.identity), limits.CELLS + 1)
+        return [each.text if isinstance(each, QuotedString) else each for each in sweep]
     except (HydraException, AssertionError, ValueError, ArithmeticError) as error:
         problem = (str(error).splitlines() or ["it is not a list of values"])[0]
         raise NoisesweepError(f"{key}={text} cannot be read: {problem}") from None
-    if not values:
-        raise NoisesweepError(f"{key}={text} gives no values")
-    return values

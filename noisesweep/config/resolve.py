@@ -11,11 +11,11 @@ from omegaconf.errors import OmegaConfBaseException
 
 from noisesweep.config.cell import Cell, settings_of
 from noisesweep.config.code import PACKAGES, Code, find_code
-from noisesweep.config.folders import SHIPPED
+from noisesweep.config.folders import SHIPPED, typed_path
 from noisesweep.config.library import Library, Values, beside, flatten
-from noisesweep.config.settings import BUDGETS, CELL_RULES, GROUPS, RULES
+from noisesweep.config.settings import BUDGETS, CELL_RULES, GROUPS, JOB_RULES, RULES
 from noisesweep.errors import NoisesweepError, one_of
-from noisesweep.rules import FLAG, NUMBER, TEXT
+from noisesweep.rules import FLAG, NUMBER, TEXT, Rule
 from noisesweep.world.maps import read_map
 from noisesweep.world.world import Drawn, Imported, World
 
@@ -26,6 +26,8 @@ NEEDS = {
     "noise.fold": "noise.sigma above 0",
     "noise.correlation": "noise.sigma above 0",
     "env.gym_options": "env.gym",
+    "study": "to be on the command line",
+    "hydra/launcher": "to be on the command line",
     "env.step_reward": "a map",
     "env.goal_reward": "a map",
 }
@@ -85,15 +87,15 @@ class Resolver:
     def _preset_layers(self, env: str, protocol: str) -> list[Values]:
         ours, conventions = self.library.option("env", env), self.library.option("protocol", protocol)
         general = {key: value for key, value in conventions.content.items() if key != "by_env"}
-        special = conventions.content.get("by_env", {}).get(env, {})
+        by_env = Rule(dict).check(f"{conventions.file}: by_env", conventions.content.get("by_env", {}))
         layers = [self.library.everywhere]
-        for file, tree in (
-            (ours.file, ours.content.get("presets", {})),
-            (conventions.file, general),
-            (conventions.file, special),
+        for file, name, tree in (
+            (ours.file, "presets", ours.content.get("presets", {})),
+            (conventions.file, "protocol", general),
+            (conventions.file, env, by_env.get(env, {})),
         ):
-            layers.append(flatten(tree))
-            _check_keys(file, layers[-1], set(RULES))
+            layers.append(flatten(Rule(dict).check(f"{file}: {name}", tree)))
+            _check_keys(file, layers[-1], {*CELL_RULES, *JOB_RULES})
         return layers
 
     def _group_values(self, group: str, name: str) -> Values:
@@ -133,12 +135,12 @@ class Resolver:
         return [key for key in dict.fromkeys([*CELL_RULES, *parts]) if key in parts or key not in lacking]
 
 
-def canonical(key: str, value: Any) -> Any:
+def canonical(key: str, value: Any, where: str = "") -> Any:
     if key in RULES:
-        return RULES[key].check(key, value)
+        return RULES[key].check(where + key, value)
     if key in GROUPS or key.endswith(".code"):
         return str(value)
-    return (FLAG if isinstance(value, bool) else NUMBER).check(key, value)
+    return (FLAG if isinstance(value, bool) else NUMBER).check(where + key, value)
 
 
 def _check_keys(file: Path, values: Values, allowed: set[str]) -> None:
@@ -146,6 +148,9 @@ def _check_keys(file: Path, values: Values, allowed: set[str]) -> None:
         raise NoisesweepError(
             f"{file}: {key}={values[key]} is not allowed; it can set {one_of(key, allowed)}"
         )
+    for key, value in values.items():
+        if "${" not in str(value):
+            canonical(key, value, f"{file}: ")
 
 
 def _merged(layers: list[Values]) -> Values:
@@ -178,7 +183,7 @@ def _interpolated(values: Values) -> Values:
 
 
 def _read_named_map(name: str) -> Drawn:
-    path, shipped = Path(name).expanduser(), {file.stem: file for file in (SHIPPED / "maps").iterdir()}
+    path, shipped = typed_path(name), {file.stem: file for file in (SHIPPED / "maps").iterdir()}
     if not path.is_file() and name not in shipped:
         raise NoisesweepError(
             f"env.map={name} is neither a file nor one of our maps: {one_of(name, shipped)}"

@@ -54,6 +54,19 @@ JOB_RULES = {
 # The keys that say where, and change no result.
 LAUNCH_RULES = {"output": TEXT, "workers": Rule(int, 1, 4096, optional=True)}
 RULES = CELL_RULES | JOB_RULES | LAUNCH_RULES
+# The keys under hydra.launcher, by the launcher's _target_.
+LAUNCHER_RULES = {
+    "joblib": {"n_jobs": Rule(int, -1, 4096)},
+    "slurm": {
+        **dict.fromkeys(("shards", "cpus_per_task", "array_parallelism"), Rule(int, 1, 10_000)),
+        "timeout_min": Rule(int, 1, 1_000_000),
+        "name": TEXT,
+        "mem_gb": Rule(float, 0.1, 1_000_000, optional=True),
+        **dict.fromkeys(("partition", "account", "qos", "constraint"), Rule(str, optional=True)),
+        "setup": Rule(list, optional=True),
+        "additional_parameters": Rule(dict, optional=True),
+    },
+}
 
 BUDGETS = ("train.episodes", "train.steps")
 EXPLORATION = ("epsilon", "epsilon_decay", "epsilon_min")

@@ -26,6 +26,8 @@ class Study:
 def load_study(library: Library, name: str) -> Study:
     option = library.option("study", name)
     content = checked(RULES, option.content, str(option.file))
+    if not (content.get("settings") or content.get("blocks")):
+        raise NoisesweepError(f"{option.file}: a study needs settings, blocks or both")
     blocks = []
     for block in content.get("blocks") or [{}]:
         own = flatten(Rule(dict).check(f"{option.file}: a block", block))

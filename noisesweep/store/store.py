@@ -24,7 +24,7 @@ from noisesweep.store.tables import FORMAT, METADATA_KEY, SCHEMAS, encode, versi
 
 MARKER = "store.json"
 _NAME = re.compile(r"(\w+-\w+)\.(\d+)-(\d+)\.([0-9a-f]{8})-([0-9a-f]{8})-([0-9a-f]{8})\.parquet")
-_UNREADABLE = (OSError, ValueError, KeyError, TypeError)
+_UNREADABLE = (OSError, ValueError, KeyError, TypeError, pa.ArrowException)
 _writing = threading.Lock()  # spares this process's threads the file lock's polling
 
 
@@ -100,9 +100,11 @@ class Store:
         seeds: Seeds | None = None,
         columns: Sequence[str] | None = None,
     ) -> Iterator[pa.Table]:
-        """Chunk by chunk, the rows of these seeds."""
+        """Chunk by chunk, the rows of these seeds of one cell."""
+        reached = 0  # chunks overlap if one store was copied into another
         for part in parts:
-            wanted: Seeds = (part.seeds,)
+            wanted = seed_sets.subtract([part.seeds], [range(reached)])
+            reached = max(reached, part.seeds.stop)
             if seeds is not None:
                 wanted = seed_sets.subtract(wanted, seed_sets.subtract(wanted, seeds))
             if wanted:

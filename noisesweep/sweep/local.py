@@ -1,5 +1,6 @@
 """The joblib launcher: threads over chunks, whose kernels release the GIL."""
 
+import errno
 import logging
 import math
 import sys
@@ -19,6 +20,7 @@ from noisesweep.sweep.chunks import Chunk
 
 Failures = dict[str, str]  # the cause, by cell id
 
+NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 BAR = "{percentage:3.0f}%|{bar}| {desc} [{elapsed} gone, {remaining} left]"
 
 
@@ -38,6 +40,8 @@ def run_chunks(chunks: Sequence[Chunk], store: Store, workers: int) -> Failures:
         except StoreError:
             raise
         except Exception as error:
+            if isinstance(error, OSError) and error.errno in NO_ROOM:
+                raise StoreError(f"cannot write to the cache of compiled code: {error.strerror}") from None
             failures[cell.id] = str(error) if isinstance(error, NoisesweepError) else repr(error)
 
     def work(chunk: Chunk) -> Chunk:

@@ -30,11 +30,13 @@ class Sweep:
 
     def raise_failures(self) -> None:
         if self.failures:
-            lines = [f"{len(self.failures)} of the cells failed; the others are stored.", *self.failures]
+            lines = [f"{len(self.failures)} of the cells failed; any others are stored.", *self.failures]
             raise NoisesweepError("\n  ".join(lines))
 
 
 def worker_count(plan: Plan) -> int:
+    if plan.slurm:
+        return int(plan.slurm["shards"] * plan.slurm["cpus_per_task"])
     return plan.workers or int(joblib.cpu_count())
 
 
@@ -63,6 +65,9 @@ def run_sweep(plan: Plan) -> Sweep:
     obtain(jobs)
     keys, cause = varying([job.cell for job in jobs]), {}
     incomplete = {job.cell.id for job in results.missing(jobs)}
+    # A search that failed has no winner, even if the runs to report happen to be stored.
+    settled = {outcome.job for outcome in outcomes}
+    incomplete |= {job.cell.id for job in jobs if job.search and job not in settled}
     for job in jobs:
         if job.cell.id in incomplete:
             cause[job.cell.id] = failures.get(job.cell.id, "another sweep removed its runs meanwhile")

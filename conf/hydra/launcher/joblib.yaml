@@ -1,2 +1,2 @@
-_target_: noisesweep.sweep.local
+_target_: joblib
 n_jobs: -1  # the same as `workers`

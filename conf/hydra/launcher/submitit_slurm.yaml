@@ -1,4 +1,4 @@
-_target_: noisesweep.sweep.slurm
+_target_: slurm
 shards: 8  # tasks in the job array
 cpus_per_task: 1  # each task's workers
 timeout_min: 60
@@ -9,5 +9,5 @@ account: null
 qos: null
 constraint: null
 array_parallelism: 256
-setup: null  # shell lines to run first
+setup: null  # a list of shell lines to run first
 additional_parameters: null  # any other options of sbatch
