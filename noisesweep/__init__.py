@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from noisesweep.errors import NoisesweepError
 
 if TYPE_CHECKING:
-    from noisesweep.api import figures, load_checkpoints, load_curves, load_runs, replay, run
+    from noisesweep.api import figures, load_checkpoints, load_curves, load_runs, load_world, replay, run
     from noisesweep.sweep.replay import Replay
 
 __all__ = [
@@ -16,6 +16,7 @@ __all__ = [
     "load_checkpoints",
     "load_curves",
     "load_runs",
+    "load_world",
     "replay",
     "run",
 ]

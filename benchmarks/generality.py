@@ -1,0 +1,80 @@
+"""Every agent on rooms of other sizes, and the cases that could be slow. Kernel time, in process."""
+
+import time
+from pathlib import Path
+
+from benchmarks.timing import heading, row, scratch
+from noisesweep.config.compose import compose
+from noisesweep.config.folders import options
+from noisesweep.engine.simulate import simulate
+from noisesweep.sweep.cost import seconds_per_step
+
+SHAPES = ((1, 3), (3, 4), (5, 7), (8, 8), (5, 13), (10, 13), (15, 20), (25, 40))
+SECONDS = 0.3
+
+
+def _per_step(*overrides: str, steps: int | None = None, config_dir: Path | None = None) -> float:
+    cost = seconds_per_step(compose(overrides, config_dir).jobs[0].cell)
+    runs = 16 if cost < 1e-6 else 1
+    steps = steps or max(200, int(SECONDS / cost / runs))
+    setup = (
+        compose([*overrides, f"train.steps={steps}", "train.rollout_steps=1"], config_dir).jobs[0].cell.setup
+    )
+    clock = []
+    for _ in range(3):
+        simulate(setup, range(runs))
+        clock.append(time.process_time())
+    return min(clock[1] - clock[0], clock[2] - clock[1]) / (runs * steps) * 1e9
+
+
+def _room(folder: Path, height: int, width: int) -> str:
+    cells = "S" + "." * (height * width - 2) + "G"
+    path = folder / f"{height}x{width}.txt"
+    path.write_text("\n".join(cells[first : first + width] for first in range(0, len(cells), width)))
+    return f"env.map={path}"
+
+
+def _sizes(folder: Path) -> None:
+    rooms = [_room(folder, *shape) for shape in SHAPES]
+    # Noise so faint that no run overflows, after which it would skip its arithmetic.
+    for sigma in (0, 0.01):
+        heading(f"σ = {sigma}, ns a step", *(str(height * width) for height, width in SHAPES))
+        for agent in sorted(options("agent", [])):
+            row(
+                f"`{agent}`",
+                *(f"{_per_step(f'agent={agent}', room, f'noise.sigma={sigma}'):,.0f}" for room in rooms),
+            )
+
+
+def _hazards(folder: Path) -> None:
+    (folder / "agent").mkdir()
+    (folder / "agent" / "copy.yaml").write_text("code: copy.py")
+    (folder / "agent" / "copy.py").write_bytes(
+        (Path(__file__).parent.parent / "noisesweep/agents/q.py").read_bytes()
+    )
+    cases = {
+        "`q` as a plugin, tabular": ("env=heated1d agent=q", "env=heated1d agent=copy", 1_000_000),
+        "`q` as a plugin, noisy": ("agent=q noise.sigma=0.1", "agent=copy noise.sigma=0.1", 300_000),
+        "diverged `q_lambda`": (
+            "agent=q_lambda noise.sigma=0.05",
+            "agent=q_lambda noise.sigma=0.25",
+            100_000,
+        ),
+        "overflowed `pf`": ("agent=pf noise.sigma=0.05", "agent=pf noise.sigma=2", 30_000),
+        "`q_lambda`, traces left to decay": (
+            "agent=q_lambda",
+            "agent=q_lambda agent.reset_traces=false agent.epsilon_min=0",
+            300_000,
+        ),
+        "`sf`, weights left to decay": ("agent=sf", "agent=sf agent.epsilon_min=0 agent.alpha=0.9", 300_000),
+    }
+    heading("case", "time a step, relative to the plain case")
+    for name, (*pair, steps) in cases.items():
+        plain, special = (_per_step(*overrides.split(), steps=steps, config_dir=folder) for overrides in pair)
+        row(name, f"{special / plain:.2f}")
+
+
+def run() -> None:
+    with scratch() as folder:
+        _hazards(folder)
+        _sizes(folder)
