@@ -3,40 +3,46 @@
 from noisesweep import seeds
 from noisesweep.cli.text import cell_columns, counted, duration, print_table, size
 from noisesweep.config.plan import Job, Plan
+from noisesweep.config.settings import column
 from noisesweep.sweep import cost
 from noisesweep.sweep.baselines import level
 from noisesweep.sweep.chunks import MOST_BYTES
 from noisesweep.sweep.results import Results
 from noisesweep.sweep.run import worker_count
-from noisesweep.sweep.tuning import schedule
+from noisesweep.sweep.tuning import schedule, tune
 
 INTERPRETER_BYTES = 300e6
 
 
-def _counts(results: Results, job: Job) -> tuple[int, int]:
-    """The runs that a job takes, and how many of them are stored."""
-    trials = [job]
-    if job.search:
-        searched = (
-            (range(job.search.start, job.search.start + job.search.runs),) if schedule(job.search) else ()
-        )
-        trials = [Job(cell, seeds.union(job.seeds + searched)) for cell in job.search.candidates]
-    wanted = seeds.count(job.seeds) + (job.search.runs if job.search else 0)
-    stored = sum(seeds.count(t.seeds) for t in trials) - sum(
-        seeds.count(t.seeds) for t in results.missing(trials)
-    )
-    return wanted, min(wanted, stored)
+def _stored(results: Results, job: Job) -> int:
+    return seeds.count(job.seeds) - sum(seeds.count(gap.seeds) for gap in results.missing([job]))
+
+
+def _counts(results: Results, job: Job, settled: bool) -> tuple[int, int]:
+    """The runs that a job takes, and how many are stored: an estimate until its search is settled."""
+    wanted = seeds.count(job.seeds)
+    if not job.search:
+        return wanted, _stored(results, job)
+    budget, searched = 0, range(0)
+    for count, so_far in schedule(job.search):
+        budget, searched = budget + count * (len(so_far) - len(searched)), so_far
+    if settled:
+        return budget + wanted, budget + _stored(results, job)
+    tried = sum(_stored(results, Job(cell, (searched,))) for cell in job.search.candidates)
+    return budget + wanted, min(budget, tried)
 
 
 def run(plan: Plan) -> None:
     cost.check_limits(plan.jobs)
     results, workers = Results(plan), worker_count(plan)
+    jobs, outcomes = tune(results, lambda trials: None)
+    settled = {outcome.job for outcome in outcomes}
     rows = cell_columns([job.cell for job in plan.jobs])
     total = 0
     quick = slow = disk = memory = 0.0
-    for row, job in zip(rows, plan.jobs, strict=True):
-        cell, (wanted, stored) = job.cell, _counts(results, job)
-        row |= {"tuned": " ".join(job.search.keys) if job.search else "", "runs": f"{wanted:,}"}
+    for row, job in zip(rows, jobs, strict=True):
+        cell, (wanted, stored) = job.cell, _counts(results, job, job in settled)
+        row |= {"tuned": " ".join(map(column, job.search.keys)) if job.search else "", "runs": f"{wanted:,}"}
         row |= {"stored": f"{stored:,}", "to compute": f"{wanted - stored:,}"}
         if left := wanted - stored:
             total += left

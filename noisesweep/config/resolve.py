@@ -49,6 +49,7 @@ class Resolver:
         self._code, self._map = cache(find_code), cache(_read_named_map)
         self._imported, self.group_values = cache(Imported), cache(self._group_values)
         self._presets = cache(self._preset_layers)
+        self._named: dict[str, Drawn] = {}
         self.known = {*RULES, *GROUPS}
 
     def resolve(self, *layers: Values) -> Resolved:
@@ -78,7 +79,7 @@ class Resolver:
         own = {group: names[group] for group in ("env", "agent", "perception", "protocol", "noise")}
         if "noise" not in code:
             del own["noise"]  # a preset is only its values
-        map_name = Path(values["env.map"]).stem if isinstance(source, Drawn) else source.text
+        map_name = self._map_name(values, source)
         others = {key: value for key, value in values.items() if key in RULES and key not in CELL_RULES}
         if isinstance(source, Drawn):
             others.pop("env.gym_options", None)
@@ -121,6 +122,14 @@ class Resolver:
         if not values.get("env.map"):
             raise NoisesweepError(f"env={env} names neither a map nor a gym environment")
         return self._map(values["env.map"])
+
+    def _map_name(self, values: Values, source: Drawn | Imported) -> str:
+        """Short, but enough to tell the worlds of one sweep apart."""
+        if isinstance(source, Imported):
+            options = ",".join(f"{key}={value}" for key, value in json.loads(source.options).items())
+            return f"{source.text}({options})" if options else source.text
+        stem = Path(values["env.map"]).stem
+        return stem if self._named.setdefault(stem, source) == source else values["env.map"]
 
     @staticmethod
     def _used(values: Values, code: dict[str, Code], source: Drawn | Imported) -> list[str]:

@@ -81,10 +81,15 @@ class Store:
             if not path.is_file():
                 return path
             if _checksum(path.read_bytes()) != checksum:
-                with suppress(*_UNREADABLE):
-                    self.provenance(path)  # a newer version's rewrite is refused, not set aside
+                self._refuse_newer_rewrite(path)
                 return path
         return None
+
+    def _refuse_newer_rewrite(self, path: Path) -> None:
+        """Arrow stores the metadata twice, so a flipped bit in the format number is not taken for one."""
+        with suppress(*_UNREADABLE), path.open("rb") as file:
+            if pq.read_schema(file).metadata[METADATA_KEY] == pq.read_metadata(file).metadata[METADATA_KEY]:
+                self.provenance(path)
 
     def provenance(self, path: Path) -> dict[str, Any]:
         """A file's format, resolved config and versions."""

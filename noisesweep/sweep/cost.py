@@ -25,8 +25,11 @@ def footprint(cell: Cell) -> Footprint:
     setup = cell.setup
     key = tuple(cell.code.values()), setup.tabular, cell.world.source
     if key not in _footprints:
-        with blaming(setup.plugins):
-            agent, senses = type_of(agent_record(setup)), type_of(senses_record(setup))
+        try:
+            with blaming(setup.plugins):
+                agent, senses = type_of(agent_record(setup)), type_of(senses_record(setup))
+        except OSError as error:  # a file that a plugin reads
+            raise NoisesweepError(str(error)) from None
         _footprints[key] = Footprint(agent.size, senses.size, any(True for _ in offsets(agent, "matrices")))
     return _footprints[key]
 

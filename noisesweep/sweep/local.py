@@ -42,7 +42,7 @@ def run_chunks(chunks: Sequence[Chunk], store: Store, workers: int) -> Failures:
         except Exception as error:
             if isinstance(error, OSError) and error.errno in NO_ROOM:
                 raise StoreError(f"cannot write to the cache of compiled code: {error.strerror}") from None
-            failures[cell.id] = str(error) if isinstance(error, NoisesweepError) else repr(error)
+            failures[cell.id] = str(error) if isinstance(error, NoisesweepError | OSError) else repr(error)
 
     def work(chunk: Chunk) -> Chunk:
         with turns:

@@ -1,0 +1,157 @@
+"""Damage, lack of room, failing cells and rival sweeps."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+from harness import (
+    PLUGIN,
+    TABLES,
+    TINY,
+    assert_same_rows,
+    command,
+    files,
+    finish,
+    make_read_only,
+    obeying_permissions,
+    plan,
+    posix_only,
+    rows,
+    skip_unless_it_works,
+    start,
+    sweep,
+    write_plugin,
+)
+
+from noisesweep import NoisesweepError
+from noisesweep.store.store import Store
+from noisesweep.sweep.chunks import Chunk
+from noisesweep.sweep.local import run_chunks
+from noisesweep.sweep.run import open_sweep
+
+BULKY = "env=grid1d agent.epsilon_decay=1 train.episodes=3000 seeds.count=100"
+
+
+def flip(path, position=None):
+    data = bytearray(path.read_bytes())
+    data[len(data) // 8 if position is None else position] ^= 4
+    path.write_bytes(data)
+
+
+def truncate(path):
+    path.write_bytes(path.read_bytes()[:-100])
+
+
+def last_line(done):
+    assert done.returncode == 1
+    assert done.stderr.count("error:") == 1
+    return done.stderr.splitlines()[-1]
+
+
+@pytest.mark.parametrize(
+    ("table", "harm"),
+    [("runs", truncate), ("runs", flip), ("curves", flip), ("checkpoints", Path.unlink)],
+)
+def test_a_damaged_file_is_named_and_only_its_runs_are_recomputed(table, harm, caplog, printed):
+    words = f"{TINY} agent.alpha=0.1,0.2"
+    sweep(words)
+    shutil.copytree("outputs", "sound")
+    victim = files(table=table)[0]
+    harm(victim)
+    assert f"Damaged: {victim}" in printed("status")
+    with pytest.raises(NoisesweepError, match="4 runs are missing"):
+        open_sweep(plan(words))
+    caplog.clear()
+    assert sweep(words).computed == 4
+    assert str(victim) in caplog.text
+    assert_same_rows("sound", "outputs")
+    assert [file.name for file in files("outputs/damaged")] == [victim.name]
+
+
+def test_a_flipped_bit_anywhere_is_seen_as_damage():
+    sweep(TINY)
+    store, victim = Store(Path("outputs")), files(table="curves")[0]
+    ((part,),) = store.parts().values()
+    for position in range(victim.stat().st_size):
+        flip(victim, position)
+        assert store.damage(part) == victim, position
+        flip(victim, position)
+    assert store.damage(part) is None
+
+
+def test_what_a_commit_killed_halfway_left_is_cleared():
+    sweep(f"{TINY} output=sound")
+    sweep("env=grid1d train.episodes=8 seeds.count=3")
+    files()[0].rename("outputs/runs/.writing")
+    assert sweep(TINY).computed == 4
+    assert_same_rows("sound", "outputs")
+
+
+@posix_only
+def test_a_file_size_limit_gives_one_line_and_leaves_no_part_of_a_file():
+    import resource
+
+    sweep(TINY)
+    limit = resource.RLIMIT_FSIZE, (10_000, 10_000)
+    done = command(BULKY, preexec_fn=lambda: resource.setrlimit(*limit))
+    assert last_line(done) == "error: cannot write to outputs: File too large"
+    assert [len(list(Path("outputs", table).iterdir())) for table in TABLES] == [1, 1, 1]
+    assert len(rows()) == 4
+
+
+@posix_only
+def test_no_room_for_compiled_code_gives_one_line(monkeypatch):
+    import resource
+
+    monkeypatch.setenv("NUMBA_CACHE_DIR", "cold")
+    limit = resource.RLIMIT_FSIZE, (10_000, 10_000)
+    done = command(TINY, preexec_fn=lambda: resource.setrlimit(*limit))
+    assert last_line(done) == "error: cannot write to the cache of compiled code: File too large"
+
+
+def test_a_full_disk_gives_one_line():
+    Path("disk").mkdir()
+    mounting = ("unshare", "--mount", "sh", "-c", 'mount -t tmpfs -o size=32k tmpfs disk && exec "$@"', "sh")
+    skip_unless_it_works(*mounting, "true")
+    done = command(f"{BULKY} output=disk", before=mounting)
+    assert last_line(done) == "error: cannot write to disk: No space left on device"
+
+
+@posix_only
+def test_a_read_only_store_can_be_read_and_refuses_more_in_one_line():
+    sweep(TINY)
+    make_read_only("outputs")
+    assert "Computed 0 runs" in command(TINY, before=obeying_permissions()).stdout
+    done = command(f"{TINY} seeds.start=2", before=obeying_permissions())
+    assert (done.returncode, done.stderr) == (1, "error: cannot write to outputs: Permission denied\n")
+
+
+def test_failing_cells_stop_no_other_and_are_all_named():
+    write_plugin("mistyped", PLUGIN.replace("me.bonus", "me.bonsu"))
+    write_plugin("raising", PLUGIN.replace('{"w": np', '{"x": 1 / 0, "w": np'))
+    write_plugin("reading", PLUGIN.replace('{"w": np', '{"x": np.load("absent.npy"), "w": np'))
+    done = command(f"{TINY} agent=mistyped,q,raising,reading")
+    heading, *named = done.stderr[done.stderr.index("error:") :].splitlines()
+    assert done.returncode == 1
+    assert "3 of the cells failed" in heading
+    assert [line.split()[0] for line in named] == ["agent=mistyped:", "agent=raising:", "agent=reading:"]
+    assert "mistyped.py, line 19" in named[0]
+    assert "ZeroDivisionError" in named[1]
+    assert "absent.npy" in named[2]
+    assert list(rows()["agent"]) == ["q"] * 4
+
+
+def test_a_commit_stores_only_the_seeds_that_a_rival_has_not():
+    words = "env=grid1d train.episodes=8 seeds.count=10"
+    sweep(f"{words} output=alone")
+    sweep(f"{TINY} seeds.start=3")
+    assert run_chunks([Chunk(plan(words).jobs[0].cell, range(10), 1)], Store(Path("outputs")), 1) == {}
+    assert_same_rows("alone", "outputs")
+
+
+def test_two_sweeps_at_once_leave_each_run_exactly_once():
+    words = "env=grid1d train.episodes=30 agent.alpha=range(0.01,1,0.01)"
+    sweep(f"{words} seeds.count=15 output=alone")
+    rivals = [start(f"{words} seeds.count=10 seeds.start={first}") for first in (0, 5)]
+    assert [finish(rival).returncode for rival in rivals] == [0, 0]
+    assert_same_rows("alone", "outputs")
