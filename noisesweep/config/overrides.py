@@ -2,6 +2,7 @@
 
 import csv
 import itertools
+import os
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -40,8 +41,9 @@ def parse_overrides(words: Iterable[str], folders: list[Path]) -> Axes:
 def _paths(text: str, several: bool) -> list[str]:
     """Hydra's grammar refuses spaces and accents unless they are quoted."""
     quote = "'" if text.startswith("'") else '"'
-    whole = not several or typed_path(text).is_file()
-    return next(csv.reader([text], delimiter="\n" if whole else ",", quotechar=quote, skipinitialspace=True))
+    if several and not os.path.isfile(typed_path(text)):  # noqa: PTH113  (Path raises on a long list)
+        return next(csv.reader([" ".join(text.splitlines())], quotechar=quote, skipinitialspace=True))
+    return [text[1:-1] if text[0] == text[-1] == quote else text]
 
 
 def _values(parser: OverridesParser, key: str, text: str, folders: list[Path]) -> list[Any]:

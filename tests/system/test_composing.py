@@ -119,6 +119,9 @@ def test_paths_with_tildes_spaces_and_accents(monkeypatch, tmp_path):
     made = compose(["env.map=~/mes cartes/allée, n°1.txt", "output=~/été 1", "agent=élève"], "~/mes réglages")
     assert made.output == tmp_path / "été 1"
     assert (made.jobs[0].cell.world.source.text, made.jobs[0].cell["agent.alpha"]) == ("S..G", 0.001)
+    assert [plan(f"output={text}").output.name for text in ("'a,b'", '"a,b"', "a,b")] == ["a,b"] * 3
+    many = [str(write(f"a-long-name-for-map-{n}.txt", f"S{'.' * n}G")) for n in range(20)]
+    assert len(cells(f"env.map={','.join(many)}")) == 20
     assert plan("output=~no-such-user/x").output.name == "x"
 
 
