@@ -16,6 +16,7 @@ from harness import (
     obeying_permissions,
     plan,
     posix_only,
+    refusal,
     rows,
     skip_unless_it_works,
     start,
@@ -77,6 +78,13 @@ def test_a_flipped_bit_anywhere_is_seen_as_damage():
         assert store.damage(part) == victim, position
         flip(victim, position)
     assert store.damage(part) is None
+
+
+@pytest.mark.parametrize("table", ["curves", "checkpoints"])
+def test_runs_appear_only_after_their_other_files(table):
+    Path("outputs", table, ".writing").mkdir(parents=True)
+    assert "cannot write to outputs" in refusal(TINY)
+    assert files() == []
 
 
 def test_what_a_commit_killed_halfway_left_is_cleared():
