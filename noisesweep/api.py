@@ -13,7 +13,7 @@ from noisesweep.sweep.run import open_sweep, run_sweep
 from noisesweep.world.world import World
 
 if TYPE_CHECKING:
-    pass
+    from matplotlib.figure import Figure
 
 Folder = str | Path | None
 
@@ -60,3 +60,10 @@ def load_world(*overrides: str, config_dir: Folder = None) -> World:
 def replay(*overrides: str, seed: int = 0, max_steps: int = 1_000_000, config_dir: Folder = None) -> Replay:
     """Compute one run again, for its weights and the first `max_steps` steps of its training."""
     return replay_run(_one_cell(overrides, config_dir), seed, max_steps)
+
+
+def figures(*overrides: str, seed: int | None = None, config_dir: Folder = None) -> dict[str, "Figure"]:
+    """The figures of a stored sweep's report, by name. Nothing is written."""
+    from noisesweep.report.build import build, draw  # Matplotlib is slow to import
+
+    return draw(build(compose(overrides, config_dir), seed))

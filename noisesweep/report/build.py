@@ -1,0 +1,63 @@
+"""From a plan to its report: the study's own layout, and the general one for cells that do not fit it."""
+
+from collections.abc import Callable
+
+from matplotlib.figure import Figure
+
+from noisesweep import seeds
+from noisesweep.config.plan import Plan
+from noisesweep.errors import NoisesweepError
+from noisesweep.report.cells import Result, View, results_of
+from noisesweep.report.document import Report
+from noisesweep.report.general import curves, one_run, recovery, summary, surfaces, tuning
+from noisesweep.report.studies import audit, larchenko, lee, resilience, revaluation
+from noisesweep.report.style import styled
+from noisesweep.sweep.run import open_sweep
+
+# Each gives its report, and the results that the report covers.
+LAYOUTS: dict[str | None, Callable[[list[Result]], tuple[Report, list[Result]]]] = {
+    "lee": lee.layout,
+    "larchenko": larchenko.layout,
+    "audit": audit.layout,
+    "revaluation": revaluation.layout,
+    "resilience": resilience.layout,
+}
+
+
+def build(plan: Plan, seed: int | None = None) -> Report:
+    """`seed` chooses the run whose weights are drawn. A study's own layout draws one only if asked."""
+    sweep = open_sweep(plan)
+    results = results_of(sweep)
+    layout = LAYOUTS.get(plan.study.report)
+    report, covered = layout(results) if layout else (Report(), [])
+    done = set(covered)
+    if others := [result for result in results if result not in done]:
+        if layout:
+            report.findings.append(
+                f"{len(others)} of the {len(results)} cells do not fit the layout '{plan.study.report}'."
+                " They get the general report, which compares nothing with a published number."
+            )
+        view = View(others)
+        for part in (summary, recovery, curves, surfaces):
+            report += part.report(view)
+    if sweep.tuning:
+        report += tuning.report(View(results), sweep.tuning)
+    if others or seed is not None:
+        report += one_run.report(View(_with_seed(others or results, seed)), seed)
+    return report
+
+
+def _with_seed(results: list[Result], seed: int | None) -> list[Result]:
+    found = [result for result in results if seed is None or any(seed in part for part in result.job.seeds)]
+    if not found:
+        known = seeds.describe(seeds.union(part for result in results for part in result.job.seeds))
+        raise NoisesweepError(f"--seed {seed} is not a run of this sweep; its seeds are {known}")
+    return found
+
+
+def draw(report: Report) -> dict[str, Figure]:
+    with styled():
+        figures = {chart.name: chart.draw() for chart in report.charts}
+        for figure in figures.values():
+            figure.draw_without_rendering()  # ticks take their style when they are first drawn
+    return figures

@@ -1,0 +1,195 @@
+"""A sweep as the report sees it: each cell's stored runs, and the axes that tell cells apart."""
+
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, TypeVar
+
+import numpy as np
+import pandas as pd
+
+from noisesweep import seeds
+from noisesweep.config.cell import Cell
+from noisesweep.config.plan import Job, Search, show, varying
+from noisesweep.config.settings import METRICS, RULES, column
+from noisesweep.report.statistics import Estimate, mean_interval
+from noisesweep.report.style import agent_label, agent_looks, spoken
+from noisesweep.sweep.baselines import Kind, level
+from noisesweep.sweep.results import Results
+from noisesweep.sweep.run import Sweep
+from noisesweep.sweep.tuning import metric_of
+
+TUNED = "tuned"
+MOST_LAMBDAS = 3  # with more, λ is an axis and no part of an agent's label
+BASELINES: dict[str, Kind] = {"chance": "chance", "optimum": "optimal"}
+
+Key = TypeVar("Key", bound=Hashable)
+
+
+@dataclass(eq=False)
+class Result:
+    """One cell's reported runs."""
+
+    job: Job
+    store: Results
+    point: Cell  # for labels: the cell, with TUNED in place of what a search chose
+    _estimates: dict[str, Estimate] = field(default_factory=dict)
+
+    @property
+    def cell(self) -> Cell:
+        return self.job.cell
+
+    @property
+    def count(self) -> int:
+        return seeds.count(self.job.seeds)
+
+    @cached_property
+    def runs(self) -> pd.DataFrame:
+        """By seed. What a run lacks is NaN."""
+        names = ["seed", *METRICS, "diverged_at", "passage_time", "heated_route"]
+        return self.store.frame("runs", [self.job], names).set_index("seed").astype(float)
+
+    @property
+    def diverged(self) -> int:
+        return int(self.runs["diverged_at"].count())
+
+    @cached_property
+    def metric(self) -> str:
+        """The one that it is judged by, chosen as tuning chooses."""
+        return metric_of(self.job.search or Search((self.cell,), (), 0, None, 0))
+
+    def estimate(self, metric: str) -> Estimate:
+        if metric not in self._estimates:
+            self._estimates[metric] = mean_interval(self.runs[metric])
+        return self._estimates[metric]
+
+    def levels(self, metric: str, kinds: dict[str, Kind] = BASELINES) -> dict[str, float]:
+        return {name: getattr(level(self.cell, kind), metric) for name, kind in kinds.items()}
+
+    def beats_chance(self, metric: str) -> bool | None:
+        """Whether its whole interval does; None if it has no interval."""
+        estimate, chance = self.estimate(metric), getattr(level(self.cell, "chance"), metric)
+        if np.isnan(estimate.low) or np.isnan(chance):
+            return None
+        return bool(estimate.low > chance if higher_is_better(metric) else estimate.high < chance)
+
+    def chunks(self, table: str, *names: str) -> Iterator[list[np.ndarray]]:
+        """Some runs at a time, each column by run and row, and by state for `greedy_actions`."""
+        for chunk in self.store.chunks(table, self.job, list(dict.fromkeys(["seed", *names]))):
+            shape = (len(chunk["seed"].unique()), -1)
+            yield [
+                chunk[name]
+                .combine_chunks()
+                .flatten()
+                .to_numpy()
+                .reshape(shape[0], len(chunk) // shape[0], -1)
+                if name == "greedy_actions"
+                else chunk[name].to_numpy().reshape(shape)
+                for name in names
+            ]
+
+    def reduced(self, table: str, names: Sequence[str], reduce: Callable[..., np.ndarray]) -> np.ndarray:
+        """A few numbers for each run. Only they are kept, never a whole cell's rows."""
+        return np.concatenate([np.array(reduce(*columns)) for columns in self.chunks(table, *names)])
+
+
+def higher_is_better(metric: str) -> bool:
+    return metric == "cumulative_reward"
+
+
+def results_of(sweep: Sweep) -> list[Result]:
+    namesakes: dict[str, list[Any]] = {}
+    results = []
+    for job in sweep.jobs:
+        name, source = job.cell.map_name, job.cell.world.source
+        if source not in namesakes.setdefault(name, []):
+            namesakes[name].append(source)
+        number = namesakes[name].index(source)
+        settings = {**job.cell.settings, **dict.fromkeys(job.search.keys if job.search else (), TUNED)}
+        point = replace(job.cell, settings=settings, map_name=f"{name} ({number + 1})" if number else name)
+        results.append(Result(job, sweep.results, point))
+    return results
+
+
+def grouped(results: Iterable[Result], key: Callable[[Result], Key]) -> dict[Key, list[Result]]:
+    groups: dict[Key, list[Result]] = {}
+    for result in results:
+        groups.setdefault(key(result), []).append(result)
+    return groups
+
+
+def heading(key: str) -> str:
+    """A plugin's key keeps its section, so that it can meet no other column."""
+    return column(key) if key in RULES else key
+
+
+def _value(result: Result, key: str) -> Any:
+    value = result.point[key]
+    return "true_model (ceiling)" if (key, value) == ("perception", "true_model") else value
+
+
+class View:
+    """Results to show together. Agents are the series; the other keys that vary are the axes."""
+
+    def __init__(self, results: Sequence[Result]) -> None:
+        self.results = list(results)
+        decays = {result.point["agent.lambda"] for result in results}
+        self._named = {"agent", "agent.lambda"} if len(decays - {None}) <= MOST_LAMBDAS else {"agent"}
+        self.axes = [key for key in self._varying() if key not in self._named]
+        self.looks = agent_looks({self.agent(result): result.cell["agent"] for result in results})
+        metrics = {result.metric for result in results}
+        self.metric = metrics.pop() if len(metrics) == 1 else "cumulative_reward"
+
+    def _varying(self) -> list[str]:
+        """With the world's keys even where they follow from the agent: a panel has one set of levels."""
+        points = [result.point for result in self.results]
+        worlds = [
+            replace(
+                point,
+                names={**point.names, "agent": ""},
+                settings={
+                    key: value for key, value in point.settings.items() if not key.startswith("agent.")
+                },
+            )
+            for point in points
+        ]
+        return list(dict.fromkeys([*varying(worlds), *varying(points)]))
+
+    @property
+    def numeric_axes(self) -> list[str]:
+        return [key for key in self.axes if len({r.point[key] for r in self.having(key)}) > 1]
+
+    def having(self, *keys: str) -> list[Result]:
+        """The results that give each of the keys a number."""
+        return [r for r in self.results if all(type(r.point[key]) in (int, float) for key in keys)]
+
+    def agent(self, result: Result) -> str:
+        decay = result.point["agent.lambda"] if "agent.lambda" in self._named else None
+        return agent_label(result.cell["agent"], None if decay == TUNED else decay)
+
+    def setting(self, result: Result, *without: str) -> dict[str, Any]:
+        """Its place on the axes, as a table's columns."""
+        return {heading(key): _value(result, key) for key in self.axes if key not in without}
+
+    def columns(self, result: Result, *without: str) -> dict[str, Any]:
+        return self.setting(result, *without) | {"agent": self.agent(result)}
+
+    @property
+    def formats(self) -> dict[str, str]:
+        return dict.fromkeys(map(heading, self.axes), "g")
+
+    def panel(self, result: Result, *without: str) -> str:
+        """Its place on the axes in words, or the name of its world if that leaves nothing to say."""
+        words = [
+            show(value) if name in ("env", "map", "perception") else f"{spoken(name)}={show(value)}"
+            for name, value in self.setting(result, *without).items()
+            if value is not None
+        ]
+        return ", ".join(words) or result.point.map_name
+
+    def place(self, result: Result, *without: str) -> dict[str, str]:
+        """Where it is drawn."""
+        return {"panel": self.panel(result, *without), "series": self.agent(result)}
+
+    def name(self, result: Result) -> str:
+        return f"{self.agent(result)} ({self.panel(result)})"

@@ -1,0 +1,1 @@
+"""Analyses that suit any sweep."""

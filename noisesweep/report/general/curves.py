@@ -1,0 +1,102 @@
+"""Learning over time: lengths, rewards, and how the greedy policy nears the optimal one."""
+
+from functools import lru_cache
+
+import numpy as np
+import pandas as pd
+
+from noisesweep.report.cells import BASELINES, Result, View, grouped
+from noisesweep.report.document import Report
+from noisesweep.report.plots import line_chart
+from noisesweep.sweep.baselines import episode_levels
+from noisesweep.world import exact
+from noisesweep.world.world import World
+
+POINTS = 50
+BAND = "The line is the mean over runs, and the band spans their 10th to 90th percentiles."
+
+
+def unit(result: Result) -> str:
+    return "episode" if result.cell["train.episodes"] else "step"
+
+
+def phase_of(world: World, episode: np.ndarray) -> np.ndarray:
+    """The phase of the task in which an episode, counted from 1, was played."""
+    return (np.searchsorted(world.task.starts, episode) - 1).clip(0)
+
+
+def _spread(values: np.ndarray, name: str) -> pd.DataFrame:
+    runs = pd.DataFrame(values)
+    complete = not np.isnan(values).any()  # NumPy is far quicker, but pandas skips gaps
+    low, high = np.quantile(values, [0.1, 0.9], axis=0) if complete else runs.quantile([0.1, 0.9]).to_numpy()
+    return pd.DataFrame({name: runs.mean(), "low": low, "high": high})
+
+
+def _binned(episode: np.ndarray, step: np.ndarray, length: np.ndarray, reward: np.ndarray) -> np.ndarray:
+    """By run, quantity and bin: episodes and steps so far, and the bin's mean length and total reward."""
+    starts = np.unique(np.arange(POINTS) * episode.shape[1] // POINTS)
+    ends = np.append(starts[1:], episode.shape[1]) - 1
+    finished = np.diff(episode, prepend=0)
+    steps, count, paid = (
+        np.add.reduceat(values, starts, axis=1)
+        for values in (np.nan_to_num(length) * finished, finished, reward)
+    )
+    return np.stack([episode[:, ends], step[:, ends], steps / np.where(count, count, np.nan), paid], axis=1)
+
+
+def _curves(result: Result) -> dict[str, pd.DataFrame]:
+    binned = result.reduced("curves", ["episode", "step", "length", "reward"], _binned)
+    episodes, steps, lengths, rewards = binned.swapaxes(0, 1)
+    per, cell = unit(result), result.cell
+    time = (episodes if per == "episode" else steps)[0]
+    phases = phase_of(cell.world, np.median(episodes, axis=0))
+    length = _spread(lengths, "episode_length")
+    reward = _spread(rewards / np.diff(time, prepend=0), f"reward_per_{per}")
+    for name, kind in BASELINES.items():
+        _, length[name], paid = np.array(episode_levels(cell.world, cell.cut, kind))[phases].T
+        reward[name] = paid if per == "episode" else paid / length[name]
+    return {"length": length.assign(**{per: time}), "reward": reward.assign(**{per: time})}
+
+
+@lru_cache(maxsize=64)
+def _optimal_masks(world: World, gamma: float) -> np.ndarray:
+    """By phase and state. It is 0 where there is no choice to make."""
+    policies = np.array([exact.best_by_return(table, gamma).policy > 0 for table in world.task.tables])
+    return np.where(policies.all(axis=2), 0, policies @ (1 << np.arange(policies.shape[2])))
+
+
+def _agreement(result: Result) -> pd.DataFrame:
+    world, gamma = result.cell.world, result.cell["agent.gamma"]
+    masks = _optimal_masks(world, 1.0 if gamma is None else gamma)
+
+    def score(time: np.ndarray, episode: np.ndarray, greedy: np.ndarray) -> np.ndarray:
+        optimal = masks[phase_of(world, episode)]
+        right = (np.bitwise_count(greedy & optimal) / np.bitwise_count(greedy)).sum(axis=2)
+        choices = np.count_nonzero(optimal, axis=2)
+        return np.stack([time, 100 * right / np.where(choices, choices, np.nan)], axis=1)
+
+    scores = result.reduced("checkpoints", [unit(result), "episode", "greedy_actions"], score)
+    return _spread(scores[:, 1], "optimal_actions_percent").assign(**{unit(result): scores[0, 0]})
+
+
+def report(view: View) -> Report:
+    drawn = []
+    for per, results in grouped(view.results, unit).items():
+        frames: dict[str, list[pd.DataFrame]] = {}
+        for result in results:
+            for name, frame in (_curves(result) | {"policy": _agreement(result)}).items():
+                frames.setdefault(name, []).append(frame.assign(**view.place(result)))
+        binned = f"Each run is averaged within at most {POINTS} bins."
+        greedy = (
+            "At each checkpoint, the share of states whose greedy action, seen without noise, is optimal at"
+            " the agent's discount. Ties count in proportion, and states without a choice are left out."
+        )
+        for name, title, caption, y in (
+            ("length", "Episode length", binned, "episode_length"),
+            ("reward", "Reward", binned, f"reward_per_{per}"),
+            ("policy", "Greedy policy", greedy, "optimal_actions_percent"),
+        ):
+            data, log = pd.concat(frames[name]), "y" * (name == "length")
+            text = f"{name}_by_{per}", f"{title} by {per}", f"{caption} {BAND}"
+            drawn.append(line_chart(*text, data, per, y, view.looks, log))
+    return Report(charts=drawn)

@@ -1,0 +1,100 @@
+"""What single runs learned, recomputed from the seed: values, policies and place fields."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+
+from noisesweep.report.cells import View, grouped
+from noisesweep.report.document import Chart, Report
+from noisesweep.report.maps import draw_map, draw_policy, map_frame
+from noisesweep.report.plots import panel_grid
+from noisesweep.report.style import spoken
+from noisesweep.sweep.replay import replay_run
+from noisesweep.world.exact import greedy_policy
+from noisesweep.world.grid import MOVES, Grid
+
+MOST_RUNS = 6
+FIELDS = 4  # for each run
+
+
+class Panel(NamedTuple):
+    title: str
+    grid: Grid
+    values: np.ndarray
+    policy: np.ndarray | None = None
+
+
+def report(view: View, seed: int | None) -> Report:
+    """Of each agent in each world, the first cell."""
+    drawable = [result for result in view.results if result.cell.world.grid_after(0)]
+    groups = grouped(drawable, lambda result: (result.point.map_name, result.cell["agent"]))
+    values, fields = [], []
+    for result, *_ in list(groups.values())[:MOST_RUNS]:
+        chosen = result.job.seeds[0].start if seed is None else int(seed)
+        replay = replay_run(result.cell, chosen)
+        job = replace(result.job, seeds=(range(chosen, chosen + 1),))
+        stored = result.store.table("runs", [job], ["episodes", "greedy_actions"]).to_pylist()[0]
+        grid = result.cell.world.grid_after(max(stored["episodes"] - 1, 0))
+        assert grid
+        policy = greedy_policy(stored["greedy_actions"], grid.actions)
+        diverged = ", diverged" if pd.notna(result.runs["diverged_at"][chosen]) else ""
+        title = f"{view.name(result)}, seed {chosen}{diverged}"
+        best = np.where(grid.where("is_floor"), replay.values.max(axis=1), np.nan)
+        values.append(Panel(title, grid, best, policy))
+        if result.cell["agent"] in ("sf", "pf") and result.cell["perception"] == "raw":
+            fields += _place_fields(title, grid, replay.weights["W"], policy)
+    greedy = "The highest action value at each state seen without noise, and arrows for the greedy actions."
+    expected = (
+        "Each panel is one feature's successor value from every state under the greedy action: the discounted"
+        " number of visits to the named cell that the agent expects. Rows and columns count from 0."
+    )
+    charts = [
+        _chart("values", "Values and policy of one run", greedy, values, "value"),
+        _chart("place_fields", "Place fields of one run", expected, fields, "expected_visits"),
+    ]
+    return Report(charts=[chart for chart in charts if chart])
+
+
+def _place_fields(title: str, grid: Grid, successors: np.ndarray, policy: np.ndarray) -> list[Panel]:
+    floor = np.flatnonzero(grid.where("is_floor"))
+    panels = []
+    for feature in np.unique(floor[np.linspace(0, len(floor) - 1, FIELDS).round().astype(int)]):
+        with np.errstate(all="ignore"):  # a diverged run's weights overflow
+            field = (successors[:, feature] * policy.T).sum(axis=0)
+        row, column = divmod(int(feature), grid.shape[1])
+        shown = np.where(grid.where("is_floor"), field, np.nan)
+        panels.append(Panel(f"{title}: row {row}, column {column}", grid, shown))
+    return panels
+
+
+def _chart(name: str, title: str, caption: str, panels: list[Panel], quantity: str) -> Chart | None:
+    if not panels:
+        return None
+    frames = []
+    for panel in panels:
+        actions = {} if panel.policy is None else dict(zip(MOVES, panel.policy.T, strict=False))
+        frames.append(map_frame(panel.grid).assign(panel=panel.title, **{quantity: panel.values}, **actions))
+
+    def draw() -> Figure:
+        strips = all(panel.grid.shape[0] == 1 for panel in panels)
+        titles = [panel.title for panel in panels]
+        columns = min(len(panels), FIELDS if panels[0].policy is None else 3)
+        figure, axes = panel_grid(titles, 1, 0.85) if strips else panel_grid(titles, columns, 2.1)
+        for ax, panel in zip(axes, panels, strict=True):
+            image = draw_map(
+                ax, panel.grid, panel.values.clip(-1e100, 1e100)
+            )  # a colour scale would overflow
+            below = ax.inset_axes(
+                (0.1, -0.45, 0.8, 0.25) if panel.grid.shape[0] == 1 else (0.1, -0.1, 0.8, 0.05)
+            )
+            bar = figure.colorbar(image, below, orientation="horizontal", format="{x:.3g}")
+            bar.ax.locator_params(nbins=3)
+            if panel.policy is not None:
+                draw_policy(ax, panel.grid, panel.policy)
+        figure.supxlabel(spoken(quantity))
+        return figure
+
+    return Chart(name, title, caption, pd.concat(frames), draw)

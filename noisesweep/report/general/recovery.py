@@ -1,0 +1,173 @@
+"""How many episodes a run needs to perform well again after its task changes."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+
+from noisesweep.config.cell import Cell
+from noisesweep.report.cells import Result, View
+from noisesweep.report.document import Chart, Report, Table
+from noisesweep.report.general.curves import phase_of
+from noisesweep.report.general.summary import difference_table, paired
+from noisesweep.report.plots import panel_chart, split
+from noisesweep.report.statistics import (
+    Estimate,
+    censored_median,
+    first_true,
+    moving_average,
+    percent_interval,
+    survival,
+)
+from noisesweep.report.style import Look
+from noisesweep.sweep.baselines import episode_levels
+
+LENGTH_SLACK = 0.5  # leaves room for exploring
+REWARD_SLACK = 0.1
+WINDOW, NEEDED = 10, 8
+LOOK_BACK = 30  # episodes before a change
+MOST_NAMED = 12
+
+DEFINITION = (
+    f"An episode is good if it is at most {1 + LENGTH_SLACK:g} times as long as the exact optimum of its"
+    f" phase, and earns within {REWARD_SLACK:.0%} of the optimum's reward, less the extra steps' cost."
+    f" Recovery time is the number of episodes between a change and the first {WINDOW} in a row of which"
+    f" {NEEDED} are good. A run had learned the task if it had such a stretch in the {LOOK_BACK} before."
+)
+
+
+def good_episodes(cell: Cell, episode: np.ndarray, length: np.ndarray, reward: np.ndarray) -> np.ndarray:
+    """From one run's curve. Under a step budget, each episode takes the means of its bin."""
+    counts = np.diff(episode, prepend=0)
+    lengths, rewards = np.repeat(length, counts), np.repeat(reward / counts.clip(1), counts)
+    optima = np.array(episode_levels(cell.world, cell.cut, "optimal"))
+    _, shortest, most = optima[phase_of(cell.world, np.arange(1, len(lengths) + 1))].T
+    slack = REWARD_SLACK * np.abs(most) + LENGTH_SLACK * shortest * abs(cell.world.step_reward)
+    return (lengths <= (1 + LENGTH_SLACK) * shortest) & (rewards >= most - slack - 1e-9)
+
+
+def _stretches(good: np.ndarray) -> np.ndarray:
+    return moving_average(good, WINDOW) >= NEEDED / WINDOW
+
+
+def recovery_times(result: Result) -> pd.DataFrame:
+    """A row for each run and each change that it outlasted. A censored time is the time watched."""
+    changes = result.cell.world.task.starts[1:]
+    rows = []
+    for columns in result.chunks("curves", "seed", "episode", "length", "reward"):
+        for seed, *curve in zip(*columns, strict=True):
+            good = good_episodes(result.cell, *curve)
+            phases = np.split(good, changes)
+            for change, before, after in zip(changes, phases, phases[1:], strict=False):
+                if len(stretches := _stretches(after)):
+                    learned = _stretches(before[-LOOK_BACK:]).any()
+                    rows.append((seed[0], change, learned, stretches.any(), int(first_true(stretches))))
+    return pd.DataFrame(rows, columns=["seed", "change", "learned", "recovered", "time"]).set_index("seed")
+
+
+def report(view: View) -> Report:
+    changing = [result for result in view.results if len(result.cell.world.task.starts) > 1]
+    times = {result: frame for result in changing if len(frame := recovery_times(result))}
+    findings = []
+    if short := len(changing) - len(times):
+        findings.append(
+            f"In {short} cells, training ends too soon to measure recovery from the task's change."
+        )
+    if not times:
+        return Report(findings)
+    cases = [(result, runs) for result, frame in times.items() for _, runs in frame.groupby("change")]
+    rows = pd.DataFrame([view.columns(result) | _summary(runs) for result, runs in cases])
+    caption = (
+        f"{DEFINITION} The median is Kaplan and Meier's, with its 95 % interval, over all runs; one that"
+        " never recovers is censored, and ∞ is beyond the episodes watched. The last column keeps to runs"
+        " that had learned the task, since the others had nothing to unlearn."
+    )
+    counts = dict.fromkeys(list(_summary(cases[0][1])), ".0f")
+    tables = [Table("recovery", "Recovery after a change", caption, rows, view.formats | counts)]
+    if differences := _differences(view, times):
+        what = "recovery time, with a censored run at the episodes watched"
+        tables.append(difference_table("recovery_differences", what, view, differences))
+    return Report(findings + _findings(view, cases, rows), tables, [_chart(view, cases)])
+
+
+def _summary(runs: pd.DataFrame) -> dict[str, Any]:
+    def median(some: pd.DataFrame) -> Estimate:
+        return censored_median(some["time"].to_numpy(), some["recovered"].to_numpy())
+
+    learned, recovered = runs[runs["learned"]], percent_interval(runs["recovered"])
+    return {
+        "change": runs["change"].iloc[0],
+        "runs": len(runs),
+        "learned_percent": 100 * runs["learned"].mean(),
+        "recovered_percent": recovered.value,
+        "percent_low": recovered.low,
+        "percent_high": recovered.high,
+        **median(runs).columns("median"),
+        "median_if_learned": median(learned).value if len(learned) else np.nan,
+    }
+
+
+def _differences(view: View, times: dict[Result, pd.DataFrame]) -> list[dict[str, Any]]:
+    rows = []
+    for change in sorted({int(change) for frame in times.values() for change in frame["change"]}):
+        at = {result: frame["time"][frame["change"] == change] for result, frame in times.items()}
+        rows += paired(view, {result: runs for result, runs in at.items() if len(runs)}, change=change)
+    return rows
+
+
+def _title(view: View, result: Result, runs: pd.DataFrame) -> str:
+    several = len(result.cell.world.task.starts) > 2
+    return view.panel(result) + (f", change at {runs['change'].iloc[0]}" if several else "")
+
+
+def _findings(view: View, cases: list[tuple[Result, pd.DataFrame]], rows: pd.DataFrame) -> list[str]:
+    findings = []
+    titled = rows.assign(panel=[_title(view, *case) for case in cases])
+    for title, agents in list(split(titled, "panel").items())[:MOST_NAMED]:
+        parts = [
+            f"{row['agent']} {Estimate(row['median'], row['low'], row['high']):.0f}"
+            if np.isfinite(row["median"])
+            else f"{row['agent']} not reached ({row['recovered_percent']:.0f} % recovered)"
+            for row in agents.sort_values("median", kind="stable").to_dict("records")
+        ]
+        unready = [
+            f"{agent} {share:.0f} %"
+            for agent, share in zip(agents["agent"], agents["learned_percent"], strict=True)
+            if share < 100
+        ]
+        before = f"Not all had learned the task before: {', '.join(unready)}." if unready else ""
+        findings.append(f"Median episodes to recover, {title}: {'; '.join(parts)}. {before}".strip())
+    return findings
+
+
+def _chart(view: View, cases: list[tuple[Result, pd.DataFrame]]) -> Chart:
+    frames = []
+    for result, runs in cases:
+        moments, *waiting = survival(runs["time"].to_numpy(), runs["recovered"].to_numpy())
+        share, high, low = (100 * (1 - np.insert(values, 0, 1)) for values in waiting)
+        curve = {"episodes": np.insert(moments, 0, 0), "recovered_percent": share, "low": low, "high": high}
+        frames.append(
+            pd.DataFrame({"panel": _title(view, result, runs), "series": view.agent(result)} | curve)
+        )
+
+    def paint(ax: Axes, rows: pd.DataFrame) -> None:
+        for name, curve in split(rows, "series").items():
+            look: Look = view.looks[name] | {"marker": ""}
+            ax.step(curve["episodes"], curve["recovered_percent"], where="post", **look)
+            ax.fill_between(
+                curve["episodes"],
+                curve["low"],
+                curve["high"],
+                step="post",
+                color=look["color"],
+                alpha=0.12,
+                lw=0,
+            )
+        ax.set_ylim(-3, 103)
+
+    caption = "Kaplan and Meier's share of runs that have recovered, with 95 % bands."
+    labels = "episodes since the change", "recovered (%)"
+    return panel_chart(
+        "recovery", "Recovery over time", caption, pd.concat(frames), paint, labels, view.looks
+    )

@@ -1,0 +1,1 @@
+"""The layouts that a study can name with its `report` key."""

@@ -1,0 +1,128 @@
+"""Lee's tables, and how our runs bear on his numbers and claims."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from noisesweep.config.plan import show
+from noisesweep.report.cells import Result, View
+from noisesweep.report.document import Report, Table
+from noisesweep.report.general import summary
+from noisesweep.report.statistics import censored_median, sem
+from noisesweep.report.studies import lee_figures, papers
+from noisesweep.report.studies.lee_cells import (
+    GRIDS,
+    RUNS,
+    THRESHOLDS,
+    WINDOWS,
+    Cells,
+    crossings,
+    departures,
+    paper_cells,
+    printed,
+)
+from noisesweep.report.studies.lee_claims import CLAIMS, RULE, judge, our_means, printed_means
+from noisesweep.report.style import spoken
+
+STANDARD_ERRORS, ROUNDING = 4, 0.02
+
+
+def layout(results: list[Result]) -> tuple[Report, list[Result]]:
+    if not (cells := paper_cells(results)):
+        return Report(), []
+    view = View(list(cells.values()))
+    caption = (
+        f"A mean is reproduced if it lies within {STANDARD_ERRORS} × √(SEM² + published SEM²) + {ROUNDING}"
+        " of the published one."
+    )
+    report = Report(protocol_notes(cells)) + papers.scorecard(scores(cells), caption) + _claims(cells)
+    report.findings += summary.cautions(view)
+    report.tables += _paper_tables(cells) + _crossing_tables(cells)
+    report.tables += [
+        summary.means_table(view, metric, "lee_") for metric in ("cumulative_reward", "final_length")
+    ]
+    report.charts += lee_figures.charts(cells, view.looks)
+    return report + summary.agent_differences(view, "lee_"), view.results
+
+
+def protocol_notes(cells: Cells) -> list[str]:
+    notes = papers.seed_note(list(cells.values()), RUNS)
+    changed = [departures(result) for result in cells.values()]
+    if words := sorted({f"{key}={show(value)}" for change in changed for key, value in change.items()}):
+        notes.append(
+            f"{sum(map(bool, changed))} of {len(cells)} cells depart from the conventions behind the"
+            f" published tables ({', '.join(words)}), so a miss there is no failure to replicate."
+        )
+    return notes
+
+
+def scores(cells: Cells) -> list[dict[str, Any]]:
+    rows = []
+    for row in printed().to_dict("records"):
+        if result := cells.get(row["spot"]):
+            values = result.runs[row["metric"]].to_numpy()
+            tolerance = STANDARD_ERRORS * np.hypot(sem(values), row["sem"]) + ROUNDING
+            score = papers.score(
+                f"{spoken(row['metric'])}, {row['spot']}", row["mean"], values.mean(), tolerance
+            )
+            conventions = "changed" if departures(result) else "published"
+            rows.append(
+                {"source": f"Table {row['table']}", **score, "runs": len(values), "conventions": conventions}
+            )
+    return rows
+
+
+def _claims(cells: Cells) -> Report:
+    ours, theirs = our_means(cells), printed_means(cells)
+    rows = []
+    for claim, comparisons in CLAIMS.items():
+        verdict, evidence = judge(comparisons, ours)
+        rows.append((claim, verdict, judge(comparisons, theirs)[0], evidence))
+    data = pd.DataFrame(rows, columns=["claim", "verdict", "on_published_tables", "evidence"])
+    findings = papers.claim_findings(data)
+    if both := ((data["verdict"] == papers.FAILS) & (data["on_published_tables"] == papers.FAILS)).sum():
+        findings.append(f"Of these, {both} get the same verdict from the paper's own tables.")
+    caption = f"The paper's claims in our words, tested on our runs and on its own tables. {RULE}"
+    return Report(findings, [Table("claims", "Claims", caption, data)])
+
+
+def _paper_tables(cells: Cells) -> list[Table]:
+    tables = []
+    for (number, env, metric), part in printed().groupby(["table", "env", "metric"]):
+        rows = []
+        for spot in filter(cells.__contains__, part["spot"]):
+            values = cells[spot].runs[str(metric)].to_numpy()
+            row = {"sigma": spot.sigma, "agent": spot.agent, "mean": values.mean(), "SEM": float(sem(values))}
+            row |= {f"{percent}%": np.percentile(values, percent) for percent in (25, 50, 75)}
+            if metric == "cumulative_reward":
+                row["mean/SEM"] = row["mean"] / row["SEM"] if row["SEM"] else np.nan
+            rows.append(row)
+        if rows:
+            what = (
+                "Cumulative reward"
+                if metric == "cumulative_reward"
+                else "Mean length of the last 20 episodes"
+            )
+            caption = f"{what} in the {GRIDS[str(env)]} grid: mean, standard error and quartiles over runs."
+            caption = " ".join([caption, *protocol_notes(cells)])
+            tables.append(Table(f"table{number}", f"Table {number}", caption, pd.DataFrame(rows)))
+    return tables
+
+
+def _crossing_tables(cells: Cells) -> list[Table]:
+    rows = [
+        {"sigma": spot.sigma, "agent": spot.agent, "theta": threshold, "mean": windows.mean()}
+        | {"never_percent": 100 * np.mean(windows == WINDOWS)}
+        | censored_median(windows, windows < WINDOWS).columns("median")
+        for spot, result in cells.items()
+        if spot.env == "grid1d"
+        for threshold, windows in zip(THRESHOLDS, crossings(result).T, strict=True)
+    ]
+    caption = (
+        "The first window whose mean length is under θ, in 1D. The mean, as in the paper, scores a run that"
+        f" never crosses as {WINDOWS:,}. Kaplan and Meier's median, with its 95 % interval, treats it as"
+        " censored; ∞ is past the end of training."
+    )
+    formats = dict.fromkeys(["never_percent", "median", "low", "high"], ",.0f")
+    return [Table("crossings", "Crossing times", caption, pd.DataFrame(rows), formats)] if rows else []
