@@ -69,23 +69,32 @@ def parse_grid(text: str, legend: dict[str, Kind], name: str, first_line: int = 
 
 
 def _cut_off(grid: Grid) -> list[tuple[int, str]]:
-    """The goals that no start reaches, then the starts that reach no goal."""
+    """The goals that no start reaches, then the starts that reach no goal.
+
+    No path leads on through a goal, but goals that touch count as one.
+    """
     start, goal = grid.where("start"), grid.where("goal")
-    passable = (grid.where("is_floor") | goal).reshape(grid.shape)
-    states = np.arange(passable.size).reshape(grid.shape)
-    across, down = passable[:, :-1] & passable[:, 1:], passable[:-1] & passable[1:]
+    room, patch = (_regions(grid.where(name).reshape(grid.shape)) for name in ("is_floor", "goal"))
+    entered = grid.neighbours[np.isin(room, room[start])]
+    beside_a_goal = goal[grid.neighbours].any(axis=1)
+    return [
+        (int(state), problem)
+        for stranded, problem in (
+            (goal & ~np.isin(patch, patch[entered]), "this goal cannot be reached from any start"),
+            (start & ~np.isin(room, room[beside_a_goal]), "no goal can be reached from this start"),
+        )
+        for state in np.flatnonzero(stranded)
+    ]
+
+
+def _regions(inside: np.ndarray) -> np.ndarray:
+    """A label for each state, shared by the cells `inside` that touch."""
+    states = np.arange(inside.size).reshape(inside.shape)
+    across, down = inside[:, :-1] & inside[:, 1:], inside[:-1] & inside[1:]
     left = np.concatenate([states[:, :-1][across], states[:-1][down]])
     right = np.concatenate([states[:, 1:][across], states[1:][down]])
     links = sparse.csr_array((np.ones(len(left)), (left, right)), shape=(states.size, states.size))
-    region = csgraph.connected_components(links, directed=False)[1]
-    return [
-        (int(state), problem)
-        for these, others, problem in (
-            (goal, start, "this goal cannot be reached from any start"),
-            (start, goal, "no goal can be reached from this start"),
-        )
-        for state in np.flatnonzero(these & ~np.isin(region, region[others]))
-    ]
+    return csgraph.connected_components(links, directed=False)[1]
 
 
 def _read_yaml(text: str, name: str) -> Phases:
