@@ -1,0 +1,118 @@
+"""The learning rules of docs/models.md in plain NumPy, with no thought for speed."""
+
+import numpy as np
+from draws import below
+
+
+def greedy_actions(q):
+    return np.arange(len(q)) if np.isnan(q).any() else np.flatnonzero(q == q.max())
+
+
+def greedy(q, draw):
+    tied = greedy_actions(q)
+    return int(tied[below(len(tied), draw)])
+
+
+class Agent:
+    def __init__(self, cell, features, random):
+        self.name, self.random, self.actions = cell["agent"], random, cell.world.source.actions
+        for key in "alpha alpha_r gamma normalize reset_traces terminal_target planning_steps".split():  # noqa: SIM905
+            setattr(self, key, cell[f"agent.{key}"])
+        self.decay = (self.gamma or 0) * (cell["agent.lambda"] or 0)
+        self.epsilon = 1.0 if self.name == "random" else cell["agent.epsilon"]
+        self.allocate(features)
+
+    def begin(self):
+        self.decided = None
+        if self.reset_traces:
+            self.e[:] = 0
+
+    def choose(self, q, chance, draw):
+        return below(self.actions, draw) if chance < self.epsilon else greedy(q, draw)
+
+    def act(self, q, luck):
+        a = self.choose(q, *luck) if self.decided is None else self.decided
+        if self.name == "watkins_q_lambda" and a not in greedy_actions(q):
+            self.e[:] = 0
+        return a
+
+    def rate(self, alpha, direction):
+        return alpha / max(1, (direction**2).sum()) if self.normalize else alpha
+
+    def fade(self):
+        self.e *= self.decay
+        self.e[np.abs(self.e) < 1e-100] = 0
+
+
+class ActionValues(Agent):
+    def allocate(self, features):
+        self.w, self.e = np.zeros((2, self.actions, features))
+        self.model = {}
+
+    def values(self, o):
+        return self.w @ o
+
+    def learn(self, o, a, r, o2, done):
+        if self.name != "random":
+            self.update(o, a, r, o2, done)
+        if self.name == "dyna_q":
+            self.model[a, o.argmax()] = o, a, r, o2, done
+            remembered = list(self.model.values())
+            for _ in range(self.planning_steps):
+                self.update(*remembered[below(len(remembered), self.random.bits())])
+
+    def ahead(self, q):
+        if self.name in ("sarsa", "sarsa_lambda"):
+            self.decided = self.choose(q, self.random.uniform(), self.random.bits())
+            return q[self.decided]
+        if self.name == "expected_sarsa":
+            return (1 - self.epsilon) * q.max() + self.epsilon * q.mean()
+        return q.max()
+
+    def update(self, o, a, r, o2, done):
+        ahead = self.ahead(self.values(o2))
+        delta = r + (0 if done else self.gamma * ahead) - self.w[a] @ o
+        if "lambda" in self.name:
+            self.fade()
+            self.e[a] += o
+            self.w += self.rate(self.alpha, self.e) * delta * self.e
+        else:
+            self.w[a] += self.rate(self.alpha, o) * delta * o
+
+
+class DoubleQ(Agent):
+    def allocate(self, features):
+        self.w = np.zeros((2, self.actions, features))
+
+    def values(self, o):
+        return self.w.sum(axis=0) @ o
+
+    def learn(self, o, a, r, o2, done):
+        mine, other = self.w[::-1] if below(2, self.random.bits()) else self.w
+        b = greedy(mine @ o2, self.random.bits())
+        delta = r + (0 if done else self.gamma * (other[b] @ o2)) - mine[a] @ o
+        mine[a] += self.rate(self.alpha, o) * delta * o
+
+
+class Successor(Agent):
+    def allocate(self, features):
+        self.W = np.array([np.eye(features)] * self.actions)
+        self.v, self.e = np.zeros((2, features))
+
+    def values(self, o):
+        return np.array([self.v @ (matrix @ o) for matrix in self.W])
+
+    def learn(self, o, a, r, o2, done):
+        self.fade()
+        self.e += o
+        if not done:
+            target = o + self.gamma * (self.W[greedy(self.values(o2), self.random.bits())] @ o2)
+        else:
+            target = o + self.gamma * o2 if self.terminal_target == "successor" else o2
+        self.W[a] += np.outer(self.rate(self.alpha, self.e) * (target - self.W[a] @ o), self.e)
+        self.v += self.rate(self.alpha_r, o2) * (r - self.v @ o2) * o2
+
+
+def make_agent(cell, features, random):
+    kind = {"sf": Successor, "pf": Successor, "double_q": DoubleQ}.get(cell["agent"], ActionValues)
+    return kind(cell, features, random)

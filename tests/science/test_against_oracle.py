@@ -1,0 +1,113 @@
+"""The engine must take the oracle's every step, and agree with its numbers to rounding."""
+
+import numpy as np
+import pytest
+from lab import AGENTS, assert_close, cell_of
+from numpy.testing import assert_array_equal
+from oracle import Run
+
+from noisesweep.engine.simulate import simulate
+
+LEARNERS = [agent for agent in AGENTS if agent != "random"]
+# As long as grid1d, so that it needs no kernel of its own.
+CORRIDOR = """
+map: G..S.HHS.DDM.HSG.S.X
+legend: {M: {reward: -0.3}, X: {terminal: true, reward: -1}}
+changes:
+  - {episode: 10, map: X.MS.HHS.DDM.HS..S.G}
+  - {episode: 20, legend: {G: {reward: 5}}}
+"""
+
+
+def compare(cell, seed=0):
+    run = Run(cell, seed)
+    batch = simulate(cell.setup, range(seed, seed + 1), traced=len(run.steps))
+    assert batch.trace.tolist() == run.steps
+    for name, expected in run.summary().items():
+        assert_close(batch.summaries[0][name], expected, name)
+    for actual, expected in zip(batch.curves[0].tolist(), run.curve, strict=True):
+        assert_close(actual, expected, "curve")
+    assert batch.paths[0, : len(run.path)].tolist() == run.path
+
+    count = min(cell["train.checkpoints"], len(run.curve))
+    rows = [-(-(k + 1) * len(run.curve) // count) - 1 for k in range(count)]
+    assert batch.checkpoints[0].tolist() == [(*run.curve[row][:2], run.policies[row][0]) for row in rows]
+    assert_array_equal(batch.greedy[0], [run.policies[row][1] for row in rows])
+
+    # Near overflow, whether a partial sum stays finite depends on the order of its terms.
+    scale = np.maximum.accumulate(np.abs(run.values).max(axis=1))
+    sound = scale < 1e300
+    errors = abs(batch.traced_values[sound] - np.array(run.values)[sound]).max(axis=1)
+    assert (errors <= 1e-9 * scale[sound]).all()
+    if sound.all():
+        assert_close(batch.values, [run.agent.values(o) for o in run.clean], "final values")
+        weights = batch.agent_state()
+        for name in weights.keys() & {"w", "W", "v", "e"}:
+            assert_close(weights[name], getattr(run.agent, name), name)
+    return run
+
+
+@pytest.mark.parametrize("protocol", ["text", "published"])
+@pytest.mark.parametrize("sigma", [0, 0.1])
+@pytest.mark.parametrize("agent", AGENTS)
+def test_each_agent_under_each_protocol(agent, sigma, protocol):
+    decay = "" if agent == "random" else "agent.epsilon_decay=0.9 agent.epsilon_min=0.2"
+    common = f"env=grid1d env.max_steps=150 train.episodes=40 {decay}"
+    run = compare(cell_of(f"{common} agent={agent} noise.sigma={sigma} protocol={protocol}"))
+    assert run.cut_episodes < 40  # or no terminal update was compared
+
+
+@pytest.mark.parametrize("sensor", ["", "noise.sigma=0.2 noise.correlation=0.6 noise.dropout=0.1"])
+@pytest.mark.parametrize("agent", LEARNERS)
+def test_each_agent_on_a_changing_task_under_every_noise(agent, sensor, draw_map):
+    noise = f"noise.T=2 noise.drift=0.3 noise.slip=0.1 noise.reward=0.2 {sensor}"
+    settings = "train.steps=1234 env.max_steps=25 agent.epsilon=0.3 agent.normalize=true"
+    run = compare(cell_of(f"agent={agent} {noise} {settings}", draw_map(CORRIDOR)), seed=7)
+    assert 0 < run.cut_episodes < len(run.lengths)
+    assert run.phase == 2
+
+
+@pytest.mark.parametrize(
+    "overrides",
+    [
+        "env=grid2d agent=q train.episodes=60 agent.epsilon_decay=0.9",
+        "env=grid2d agent=sf train.episodes=40 agent.epsilon_decay=0.9",
+        "env=grid2d agent=pf noise.sigma=0.05 train.episodes=25 protocol=published",
+        "env=grid2d agent=q_lambda noise.sigma=0.25 train.episodes=25 train.checkpoints=7",
+        "env=heated1d agent=q train.steps=3000 noise.drift=0.2",
+        "env=grid1d agent=q noise.sigma=0.1 perception=constant train.episodes=30",
+        "env=grid1d agent=q train.steps=7",  # no episode finishes, and the curve has 7 rows
+        "env=grid1d agent=q train.episodes=5 agent.epsilon=0.005",  # ε must not rise to its floor
+        "env=grid1d agent=q train.episodes=70 env.max_steps=1 train.rollout_steps=3",
+        "env=grid1d agent=q noise.dropout=0.3 train.episodes=30",
+    ],
+)
+def test_other_worlds_and_corners(overrides):
+    compare(cell_of(overrides), seed=2**62 - 1)
+
+
+@pytest.mark.parametrize("fold", [False, True])
+@pytest.mark.parametrize("agent", LEARNERS)
+def test_a_run_diverges_and_then_overflows(agent, fold):
+    settings = "env=grid1d env.step_reward=-1 noise.sigma=1 agent.alpha=1 agent.epsilon=0.3 train.episodes=30"
+    run = compare(cell_of(f"{settings} agent={agent} noise.fold={fold}"))
+    assert run.diverged_at
+    assert run.lost
+
+
+def test_a_diverged_run_keeps_learning():
+    run = compare(cell_of("env=grid2d agent=pf noise.sigma=0.5 train.episodes=15"))
+    assert 0 < run.diverged_at < 15
+    assert not run.lost
+
+
+def test_divergence_is_seen_at_the_last_step_of_an_unfinished_episode():
+    run = compare(cell_of("env=grid1d env.step_reward=-1 noise.sigma=1 agent.alpha=1 train.steps=18"))
+    assert (run.diverged_at, run.lengths) == (1, [])
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("sigma", [0, 0.1])
+@pytest.mark.parametrize("agent", AGENTS)
+def test_each_agent_with_four_actions(agent, sigma):
+    compare(cell_of(f"env=grid2d agent={agent} noise.sigma={sigma} noise.T=1 train.episodes=40"))

@@ -1,0 +1,108 @@
+"""Map files as people save them, and the messages for those that are wrong."""
+
+import re
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from lab import cell_of
+
+from noisesweep.errors import NoisesweepError
+from noisesweep.world.grid import LEGEND
+from noisesweep.world.maps import parse_grid, read_map
+
+TEXT = "S.#\n.HG\n"
+YAML = "map: |\n  S.#\n  .HG\n"
+SAVED = {
+    "trailing spaces": lambda text: text.replace("\n", "  \n"),
+    "crlf": lambda text: text.replace("\n", "\r\n"),
+    "bom": lambda text: "\ufeff" + text,
+    "blank lines": lambda text: f"\n\n{text}\n \n",
+    "lower case": str.lower,
+    "no last newline": str.rstrip,
+}
+seeded = settings(derandomize=True, database=None, deadline=None, max_examples=150)
+
+
+@pytest.mark.parametrize(("name", "text"), [("map.txt", TEXT), ("map.yaml", YAML)])
+@pytest.mark.parametrize("how", SAVED)
+def test_how_a_map_is_saved_changes_nothing(how, name, text, draw_map):
+    assert read_map(draw_map(SAVED[how](text), name)) == read_map(draw_map(TEXT, "clean.txt"))
+
+
+def test_a_map_from_notepad_gives_the_same_cell(draw_map):
+    messy = draw_map("\ufeff\r\ns.# \r\n.hg\r\n\r\n", "messy.txt")
+    assert cell_of("", messy).id == cell_of("", draw_map(TEXT, "clean.txt")).id
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "message"),
+    [
+        ("m.txt", "S..\n.G\n", "line 2, column 3: this row has 2 cells"),
+        ("m.txt", "S..\n.G..\n", "line 2, column 4: this row has 4 cells"),
+        ("m.txt", "S..\n\n..G\n", "line 2, column 1"),
+        ("m.txt", "\n\n  S..\n  .?G\n", "line 4, column 4: unknown character '?'"),
+        ("m.txt", "S.#G\n", "line 1, column 4: this goal cannot be reached"),
+        ("m.txt", "SG\n##\n.S\n", "line 3, column 2: no goal can be reached"),
+        ("m.txt", "SG.G\n", "line 1, column 4: this goal cannot be reached"),
+        ("m.txt", "..G\n", "no start"),
+        ("m.txt", "S..\n", "no goal"),
+        ("m.txt", " \n", "empty"),
+        ("m.yaml", "# a maze\nmap: |\n  S..\n  .?G\n", "line 4, column 4: unknown character"),
+        ("m.yaml", "map: 'S?G'\n", "line 1, column 8: unknown character"),
+        ("m.yaml", "map:\n  S..\n  ..G\n", "write `map: |`"),
+        ("m.yaml", "legend: {}\n", "the key map"),
+        ("m.yaml", "map: SXG\nlegend: {X: {terminal: true}}", "column 8: this goal cannot be reached"),
+        ("m.yaml", "map: SG\nlegend: {XY: {}}", "one character"),
+        ("m.yaml", "map: SG\nlegend: {X: {rewrd: 1}}", "rewrd"),
+        ("m.yaml", "map: SG\nlegend: {S: {wall: true}}", "exclude each other"),
+        ("m.yaml", "map: SG\nlegend: {X: {drift_probability: 0.5}}", "needs a drift direction"),
+        ("m.yaml", "map: SG\nchanges: [{map: GS}]", "needs an episode"),
+        ("m.yaml", "map: SG\nchanges:\n- {episode: 3, map: G.S}", "line 3: a changed map must keep"),
+    ],
+)
+def test_a_fault_is_named_with_its_place(name, text, message, draw_map):
+    with pytest.raises(NoisesweepError, match=re.escape(message)):
+        read_map(draw_map(text, name))
+
+
+def test_goals_that_touch_count_as_one():
+    assert parse_grid("S.GG\n..GG", LEGEND, "m").where("goal").sum() == 4
+
+
+@st.composite
+def sound_maps(draw):
+    """Any floor and walls, under a top row that joins a start to a goal."""
+    width = draw(st.integers(2, 7))
+    top = "S" + draw(st.text(".HD", min_size=width - 2, max_size=width - 2)) + "G"
+    return [top, *draw(st.lists(st.text(".#HD", min_size=width, max_size=width), max_size=5))]
+
+
+@seeded
+@given(sound_maps(), st.lists(st.sampled_from(list(SAVED)), unique=True), st.integers(0, 3))
+def test_a_sound_map_is_read_back_whatever_its_margins(rows, changes, margin):
+    text = "".join(" " * margin + row + "\n" for row in rows)
+    for how in [how for how in SAVED if how in changes and how != "bom"]:
+        text = SAVED[how](text)
+    assert parse_grid(text, LEGEND, "m").rows == tuple(rows)
+
+
+@seeded
+@given(sound_maps(), st.data(), st.sampled_from("?x0éß*"))
+def test_an_unknown_character_is_found_where_it_is(rows, data, symbol):
+    y, x = data.draw(st.integers(0, len(rows) - 1)), data.draw(st.integers(0, len(rows[0]) - 1))
+    rows[y] = rows[y][:x] + symbol + rows[y][x + 1 :]
+    with pytest.raises(NoisesweepError, match=f"line {y + 1}, column {x + 1}: unknown"):
+        parse_grid("\n".join(rows), LEGEND, "m")
+
+
+@seeded
+@given(st.text("SG.#hd \t\r\n", max_size=12) | st.text(max_size=12))
+def test_any_text_gives_a_rectangle_or_one_line(text):
+    try:
+        grid = parse_grid(text, LEGEND, "m")
+    except NoisesweepError as error:
+        assert len(str(error).splitlines()) == 1
+    else:
+        assert len(grid.cells) == grid.shape[0] * grid.shape[1]
+        assert "".join(grid.rows) == "".join(text.split()).upper()
