@@ -20,7 +20,8 @@ from noisesweep.sweep.run import Sweep
 from noisesweep.sweep.tuning import metric_of
 
 TUNED = "tuned"
-MOST_LAMBDAS = 3  # with more, λ is an axis and no part of an agent's label
+MOST_LAMBDAS = 3  # with more, λ is a key like any other
+MOST_SERIES = 8
 BASELINES: dict[str, Kind] = {"chance": "chance", "optimum": "optimal"}
 
 Key = TypeVar("Key", bound=Hashable)
@@ -135,7 +136,12 @@ class View:
         self.results = list(results)
         decays = {result.point["agent.lambda"] for result in results}
         self._named = {"agent", "agent.lambda"} if len(decays - {None}) <= MOST_LAMBDAS else {"agent"}
-        self.axes = [key for key in self._varying() if key not in self._named]
+        keys = [key for key in self._varying() if key not in self._named]
+        # A key that only some agents have makes variants of them, so that they meet the others in one panel.
+        own = [key for key in keys if key.startswith("agent.") and any(r.point[key] is None for r in results)]
+        variants = {tuple(result.point[key] for key in (*self._named, *own)) for result in results}
+        self._variants = own if len(variants) <= MOST_SERIES else []
+        self.axes = [key for key in keys if key not in self._variants]
         self.looks = agent_looks({self.agent(result): result.cell["agent"] for result in results})
         metrics = {result.metric for result in results}
         self.metric = metrics.pop() if len(metrics) == 1 else "cumulative_reward"
@@ -165,7 +171,9 @@ class View:
 
     def agent(self, result: Result) -> str:
         decay = result.point["agent.lambda"] if "agent.lambda" in self._named else None
-        return agent_label(result.cell["agent"], None if decay == TUNED else decay)
+        label = agent_label(result.cell["agent"], None if decay == TUNED else decay)
+        values = {key: result.point[key] for key in self._variants if result.point[key] is not None}
+        return ", ".join([label, *(f"{spoken(column(key))}={show(value)}" for key, value in values.items())])
 
     def setting(self, result: Result, *without: str) -> dict[str, Any]:
         """Its place on the axes, as a table's columns."""

@@ -37,9 +37,13 @@ def new_figure(height: float) -> Figure:
     return Figure(figsize=(WIDTH, height), layout="constrained")
 
 
+def _stem(title: str) -> str:
+    return title.rpartition(", ")[0]
+
+
 def _columns(titles: Sequence[str]) -> int:
     """If it fits, a row is the panels that differ only in their last setting."""
-    count, stems = len(titles), [title.rpartition(", ")[0] for title in titles]
+    count, stems = len(titles), list(map(_stem, titles))
     run = stems.count(stems[0])
     if 1 < run <= 5 and count % run == 0 and count <= 5 * run:
         return run
@@ -86,12 +90,13 @@ def _is_wide(values: pd.DataFrame, ratio: float) -> bool:
     return bool(len(numbers) and 0 < ratio * numbers.min() < numbers.max())
 
 
-def _share_y(axes: Sequence[Axes]) -> None:
-    """Unless the panels lie so far apart that one scale would flatten them all."""
+def _share_y(axes: Sequence[Axes], data: pd.DataFrame) -> None:
+    """Unless one scale would squeeze some panel's range from chance to the optimum flat."""
     limits = np.array([ax.get_ylim() for ax in axes])
-    if np.ptp(limits) < 4 * np.ptp(limits, axis=1).max():
-        for ax in axes:
-            ax.set_ylim(limits.min(), limits.max())
+    if "chance" not in data or np.ptp(limits) < 6 * np.ptp(limits, axis=1).min():
+        for ax in axes[1:]:
+            ax.sharey(axes[0])
+        axes[0].autoscale_view(scalex=False)
 
 
 def lines(ax: Axes, data: pd.DataFrame, x: str, y: str, looks: Looks) -> None:
@@ -138,7 +143,7 @@ def box_row(ax: Axes, places: np.ndarray, samples: Sequence[Any], colour: Any, w
 
 def _name_series(ax: Axes, data: pd.DataFrame, names: Sequence[str]) -> None:
     slant: dict[str, Any] = {"rotation": 50, "ha": "right", "rotation_mode": "anchor"}
-    labels = [textwrap.fill(name, 16) for name in names]
+    labels = [textwrap.fill(name, 24) for name in names]
     ax.set_xticks(range(len(names)), labels, **(slant if len("".join(names)) > 12 else {}))
     ax.set_xlim(-0.6, len(names) - 0.4)
     for name in LEVELS:
@@ -172,7 +177,8 @@ def heat_map(ax: Axes, data: pd.DataFrame, x: str, y: str, value: str, limits: t
 
 def some_panels(data: pd.DataFrame) -> tuple[dict[str, pd.DataFrame], str]:
     """The panels that fit a figure, evenly spread over the sweep, and a sentence if some do not."""
-    panels = list(split(data, "panel").items())
+    stems = {stem: place for place, stem in enumerate(dict.fromkeys(map(_stem, data["panel"].unique())))}
+    panels = sorted(split(data, "panel").items(), key=lambda panel: stems[_stem(panel[0])])
     if len(panels) <= MOST_PANELS:
         return dict(panels), ""
     picked = np.linspace(0, len(panels) - 1, MOST_PANELS).round().astype(int)
@@ -199,7 +205,7 @@ def panel_chart(
         figure, axes = panel_grid(list(panels), None if note else columns)
         for ax, rows in zip(axes, panels.values(), strict=True):
             paint(ax, rows)
-        _share_y(axes)
+        _share_y(axes, data)
         figure.supxlabel(labels[0])
         figure.supylabel(labels[1])
         legend(figure, data, looks)

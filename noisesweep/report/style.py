@@ -51,6 +51,7 @@ _SETTINGS = {
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.formatter.useoffset": False,
+    "axes.formatter.limits": (-5, 9),  # a power of ten above the axis would meet the title
     "lines.linewidth": 1.1,
     "lines.markersize": 3,
     "savefig.dpi": 200,

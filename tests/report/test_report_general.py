@@ -115,3 +115,8 @@ def test_any_sweep_with_a_change_reports_recovery_even_under_a_step_budget(repor
     assert reported(line, "train.steps=20000")[1]["recovery"]["runs"].tolist() == [3]
     findings, tables, _ = reported(line, "train.episodes=20")
     assert "recovery" not in tables and "ends too soon" in findings
+
+
+def test_a_key_of_one_agent_makes_variants_that_are_compared_with_the_others(reported):
+    differences = reported(f"agent=q,sf agent.alpha_r=0.05,0.1 noise.sigma=0.05 {SMALL}")[1]["differences"]
+    assert list(differences.query("agent == 'Q'")["minus"]) == ["SF, alpha r=0.05", "SF, alpha r=0.1"]

@@ -114,5 +114,5 @@ def test_resilience_interpolates_halfway_and_censors_it(reported):
     middle = (means["chance"].iloc[0] + 10) / 2
     assert halfway["halfway_sigma"]["SF"] == pytest.approx(np.interp(middle, means["mean"], means["sigma"]))
     assert halfway["reading"]["Random"] == "≤ 0.05"
-    assert "best blind" in charts["final_length_by_sigma_1"]
+    assert "best blind" in charts["final_length_by_sigma_1_u_maze"]
     assert "On u_maze, SF ends with shorter episodes than Random" in findings

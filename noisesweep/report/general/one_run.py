@@ -51,11 +51,18 @@ def report(view: View, seed: int | None) -> Report:
         "Each panel is one feature's successor value from every state under the greedy action: the discounted"
         " number of visits to the named cell that the agent expects. Rows and columns count from 0."
     )
-    charts = [
-        _chart("values", "Values and policy of one run", greedy, values, "value"),
-        _chart("place_fields", "Place fields of one run", expected, fields, "expected_visits"),
-    ]
-    return Report(charts=[chart for chart in charts if chart])
+    charts = []
+    for name, title, caption, panels, quantity in (
+        ("values", "Values and policy of one run", greedy, values, "value"),
+        ("place_fields", "Place fields of one run", expected, fields, "expected_visits"),
+    ):
+        # A map of one row needs the figure's whole width, so it shares none with other maps.
+        for strips in (False, True):
+            if alike := [panel for panel in panels if (panel.grid.shape[0] == 1) == strips]:
+                charts.append(
+                    _chart(name + "_1d" * strips, title + " in 1D" * strips, caption, alike, quantity)
+                )
+    return Report(charts=charts)
 
 
 def _place_fields(title: str, grid: Grid, successors: np.ndarray, policy: np.ndarray) -> list[Panel]:
@@ -70,16 +77,14 @@ def _place_fields(title: str, grid: Grid, successors: np.ndarray, policy: np.nda
     return panels
 
 
-def _chart(name: str, title: str, caption: str, panels: list[Panel], quantity: str) -> Chart | None:
-    if not panels:
-        return None
+def _chart(name: str, title: str, caption: str, panels: list[Panel], quantity: str) -> Chart:
     frames = []
     for panel in panels:
         actions = {} if panel.policy is None else dict(zip(MOVES, panel.policy.T, strict=False))
         frames.append(map_frame(panel.grid).assign(panel=panel.title, **{quantity: panel.values}, **actions))
 
     def draw() -> Figure:
-        strips = all(panel.grid.shape[0] == 1 for panel in panels)
+        strips = panels[0].grid.shape[0] == 1
         titles = [panel.title for panel in panels]
         columns = min(len(panels), FIELDS if panels[0].policy is None else 3)
         figure, axes = panel_grid(titles, 1, 0.85) if strips else panel_grid(titles, columns, 2.1)
@@ -87,9 +92,7 @@ def _chart(name: str, title: str, caption: str, panels: list[Panel], quantity: s
             image = draw_map(
                 ax, panel.grid, panel.values.clip(-1e100, 1e100)
             )  # a colour scale would overflow
-            below = ax.inset_axes(
-                (0.1, -0.45, 0.8, 0.25) if panel.grid.shape[0] == 1 else (0.1, -0.1, 0.8, 0.05)
-            )
+            below = ax.inset_axes((0.1, -0.45, 0.8, 0.25) if strips else (0.1, -0.1, 0.8, 0.05))
             bar = figure.colorbar(image, below, orientation="horizontal", format="{x:.3g}")
             bar.ax.locator_params(nbins=3)
             if panel.policy is not None:

@@ -12,7 +12,8 @@ from noisesweep.report.document import Report, Table
 from noisesweep.report.statistics import LEVEL, holm, mean_interval, paired_p, percent_interval
 from noisesweep.report.style import spoken
 
-MOST_NAMED = 4
+MOST_NAMED = 6  # worlds
+FEW_RUNS = 10
 MARKS = {True: "better", False: "no better", None: "unknown"}
 
 
@@ -90,6 +91,8 @@ def cautions(view: View) -> list[str]:
         )
     if any(result.count == 1 for result in results):
         findings.append("A cell with one run has no interval and enters no test.")
+    if any(1 < result.count < FEW_RUNS for result in results):
+        findings.append(f"With under {FEW_RUNS} runs a cell, bootstrap intervals are too narrow.")
     if unfinished := sum(int(result.runs["final_length"].isna().sum()) for result in results):
         findings.append(f"{unfinished:,} runs finished no episode, so they have no length.")
     return findings

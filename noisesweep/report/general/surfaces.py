@@ -22,8 +22,8 @@ def report(view: View) -> Report:
     return Report(charts=[*charts, _distributions(view)])
 
 
-def file_name(key: str) -> str:
-    return re.sub(r"\W", "_", heading(key))
+def file_name(text: str) -> str:
+    return re.sub(r"\W", "_", text, flags=re.ASCII)[:40]
 
 
 def against(
@@ -37,7 +37,7 @@ def against(
         | result.levels(metric, levels)
         for result in view.having(key)
     ]
-    name, title = f"{metric}_by_{file_name(key)}", f"{spoken(metric).capitalize()} against {spoken(x)}"
+    name, title = f"{metric}_by_{file_name(x)}", f"{spoken(metric).capitalize()} against {spoken(x)}"
     caption = "Means with 95 % bootstrap intervals. The levels are exact."
     log = "xy" if metric == "final_length" else "x"
     return line_chart(name, title, caption, pd.DataFrame(rows), x, metric, view.looks, log, columns)

@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from noisesweep.report.cells import Result, View
+from noisesweep.report.cells import Result
 from noisesweep.report.document import Chart, Report, Table
 from noisesweep.report.plots import line_chart, lines, panel_chart
 from noisesweep.report.studies import interval, lee, papers
 from noisesweep.report.studies.interval import GAMMA, Intervals
-from noisesweep.report.studies.lee_cells import GRIDS, RUNS, Cells, departures, paper_cells
+from noisesweep.report.studies.lee_cells import GRIDS, RUNS, Cells, departures, looks_of, paper_cells
 from noisesweep.report.studies.lee_claims import CLAIMS, RULE, judge, our_means
 from noisesweep.report.style import AGENTS, Looks, spoken
 from noisesweep.world import exact
@@ -92,7 +92,7 @@ def _survival(variants: dict[str, Cells]) -> Report:
                 f"{verdict} ({', '.join(names.index)})"
                 for verdict, names in tested.groupby(tested, sort=False)
             ]
-            findings.append(f"{claim} This depends on the conventions: {'; '.join(parts)}.")
+            findings.append(f"“{str(claim).rstrip('.')}” depends on the conventions: {'; '.join(parts)}.")
     return Report(findings, [Table("survival", "Lee's claims by convention", RULE, data)])
 
 
@@ -114,7 +114,7 @@ def _means(variants: dict[str, Cells], metric: str) -> Report:
         "Means over runs, beside the exact level of chance. The figure of this name has their intervals."
     )
     table = Table(name, title, caption, wide.reset_index().rename(columns={"series": "agent"}))
-    looks = View([result for cells in variants.values() for result in cells.values()]).looks
+    looks = looks_of({spot: result for cells in variants.values() for spot, result in cells.items()})
     caption = "Means with 95 % bootstrap intervals."
     chart = line_chart(name, title, caption, data, "sigma", metric, looks, columns=len(variants))
     return Report([], [table], [chart])
@@ -136,12 +136,12 @@ def _discounting(intervals: Intervals) -> Report:
             | {"right_at_x0": shares[0]}
         )
     data = pd.DataFrame(rows)
-    biased = data[data["learned"] != data["quickest"]]
+    biased = data[data["learned"].str.count("R") > data["quickest"].str.count("R")]
     explained = (biased["learned"] == biased["discounted"]).sum()
     finding = (
-        f"In {len(biased)} of {len(data)} settings of the heated interval, the most common learned policy is"
-        f" not the quickest. In {explained} of those it acts near the start as the exact optimum at"
-        f" γ = {GAMMA} does, so discounting accounts for the bias there."
+        f"In {len(biased)} of {len(data)} settings of the heated interval, the most common learned policy"
+        f" leans further towards the heat than the quickest. In {explained} of those it acts near the start"
+        f" as the exact optimum at γ = {GAMMA} does, so discounting accounts for the bias there."
     )
     caption = (
         f"The quickest named policy, the exact optimum at γ = {GAMMA}, and the most common learned policy,"

@@ -42,7 +42,7 @@ def layout(results: list[Result]) -> tuple[Report, list[Result]]:
     report.tables += [
         summary.means_table(view, metric, "lee_") for metric in ("cumulative_reward", "final_length")
     ]
-    report.charts += lee_figures.charts(cells, view.looks)
+    report.charts += lee_figures.charts(cells)
     return report + summary.agent_differences(view, "lee_"), view.results
 
 

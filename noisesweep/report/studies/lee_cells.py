@@ -12,7 +12,7 @@ from noisesweep.engine.recording import FINAL_EPISODES
 from noisesweep.report.cells import Result
 from noisesweep.report.statistics import first_true, moving_average
 from noisesweep.report.studies.papers import has_settings
-from noisesweep.report.style import agent_label
+from noisesweep.report.style import Looks, agent_label, agent_looks
 
 RUNS, EPISODES = 100, 3000
 WINDOWS = EPISODES - FINAL_EPISODES + 1
@@ -80,6 +80,10 @@ def paper_cells(results: Sequence[Result]) -> Cells:
     for result in sorted(results, key=lambda result: len(departures(result))):
         found.setdefault(spot_of(result), result)
     return {spot: found[spot] for spot in printed()["spot"] if spot in found}
+
+
+def looks_of(cells: Cells) -> Looks:
+    return agent_looks({spot.agent: result.cell["agent"] for spot, result in cells.items()})
 
 
 def smoothed(lengths: np.ndarray) -> np.ndarray:

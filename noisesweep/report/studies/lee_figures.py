@@ -24,6 +24,7 @@ from noisesweep.report.studies.lee_cells import (
     Cells,
     Spot,
     crossings,
+    looks_of,
     smoothed,
 )
 from noisesweep.report.style import Looks, spoken
@@ -33,7 +34,8 @@ SHORTEST, SHORT = 19, 22
 FEW = 10  # groups of boxes
 
 
-def charts(cells: Cells, looks: Looks) -> list[Chart]:
+def charts(cells: Cells) -> list[Chart]:
+    looks = looks_of(cells)
     one, two = ({spot: result for spot, result in cells.items() if spot.env == env} for env in GRIDS)
     found = [lee_diagrams.loop(), lee_diagrams.grids(cells), _mean_lengths(cells, looks)]
     if one:

@@ -61,7 +61,7 @@ def scorecard(rows: Sequence[dict[str, Any]], caption: str) -> Report:
     data = pd.DataFrame(rows)
     hits = data["verdict"] == REPRODUCED
     totals = [
-        f"{source} {group.sum()} of {len(group)}"
+        f"{group.sum()} of {len(group)} in {source}"
         for source, group in hits.groupby(data["source"], sort=False)
     ]
     findings = [f"{hits.sum()} of {len(data)} published numbers are reproduced: {'; '.join(totals)}."]
@@ -82,7 +82,7 @@ def claim_findings(claims: pd.DataFrame) -> list[str]:
     failed = claims[claims["verdict"] == FAILS].to_dict("records")
     return [
         f"Verdicts on {len(claims)} qualitative claims. {totals.capitalize()}.",
-        *(f"Does not hold: {row['claim']} {row['evidence']}" for row in failed),
+        *(f"“{row['claim'].rstrip('.')}” does not hold. {row['evidence']}" for row in failed),
     ]
 
 

@@ -40,9 +40,8 @@ def layout(results: list[Result]) -> tuple[Report, list[Result]]:
         caption = (
             f"{chart.caption} A blind policy ignores its observations; true_model is given the map and σ."
         )
-        report.charts.append(
-            replace(chart, name=f"{chart.name}_{number}", title=f"{chart.title} on {world}", caption=caption)
-        )
+        name = f"{chart.name}_{number}_{surfaces.file_name(world)}"
+        report.charts.append(replace(chart, name=name, title=f"{chart.title} on {world}", caption=caption))
     return report + differences, results
 
 
