@@ -57,7 +57,11 @@ def _reproduced(variants: dict[str, Cells]) -> Report:
         scores = pd.DataFrame(lee.scores(cells))
         hits = scores["verdict"] == papers.REPRODUCED
         rows.append(
-            {"conventions": name, "means": len(hits), "reproduced": hits.sum()}
+            {
+                "conventions": name,
+                "means": (scores["verdict"] != papers.UNDECIDED).sum(),
+                "reproduced": hits.sum(),
+            }
             | {f"in {source}": group.sum() for source, group in hits.groupby(scores["source"])}
             | {
                 "runs": sum(r.count for r in cells.values()),
@@ -86,6 +90,8 @@ def _survival(variants: dict[str, Cells]) -> Report:
         f"{(verdicts == papers.HOLDS).all(axis=1).sum()} of {len(CLAIMS)} claims hold under every convention"
         f" tried, and {(verdicts == papers.FAILS).all(axis=1).sum()} fail under every one."
     ]
+    if untested := (verdicts == papers.UNTESTED).any(axis=1).sum():
+        findings.append(f"{untested} claims lack the runs for a test under some convention.")
     for claim, row in verdicts.iterrows():
         if (tested := row[row != papers.UNTESTED]).nunique() > 1:
             parts = [

@@ -29,6 +29,14 @@ def layout(results: list[Result]) -> tuple[Report, list[Result]]:
         return Report(), []
     notes = papers.seed_note(list(intervals.values()), interval.RUNS)
     notes += papers.seed_note(list(squares.values()), square.RUNS)
+    if any(
+        result.count < usual
+        for cells, usual in ((intervals, interval.RUNS), (squares, square.RUNS))
+        for result in cells.values()
+    ):
+        notes.append(
+            "The tolerances assume the published numbers of runs, so a miss here may be mere chance."
+        )
     caption = (
         "Shares and excesses are in percent, and passage times in steps."
         f" The tolerances assume {interval.RUNS:,} runs a cell in 1D and {square.RUNS} in 2D."
