@@ -99,7 +99,7 @@ def _regions(inside: np.ndarray) -> np.ndarray:
 
 def _read_yaml(text: str, name: str) -> Phases:
     content, root = load_yaml(text, name)
-    first = checked(FILE_RULES, content, name)
+    first = checked(FILE_RULES, {} if content is None else content, name)
     if "map" not in first:
         raise NoisesweepError(f"{name}: the key map, with the rows as a | block, is missing")
     stages: list[tuple[dict[str, Any], Any]] = [(first | {"episode": 0}, root)]

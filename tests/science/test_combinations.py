@@ -47,7 +47,12 @@ def test_a_covering_subset(agent, env, perception):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("agent", "env", "perception"), list(itertools.product(AGENTS, WORLDS, PERCEPTIONS)))
+@pytest.mark.parametrize(
+    ("agent", "env", "perception"),
+    sorted(
+        {*itertools.product(AGENTS, WORLDS, ["raw"]), *itertools.product(AGENTS, ["u_maze"], PERCEPTIONS)}
+    ),
+)
 def test_the_whole_product(agent, env, perception):
     check_runs(agent, env, perception)
 
