@@ -9,14 +9,14 @@ from noisesweep.config.folders import options
 from noisesweep.engine.simulate import simulate
 from noisesweep.sweep.cost import seconds_per_step
 
-SHAPES = ((1, 3), (3, 4), (5, 7), (8, 8), (5, 13), (10, 13), (15, 20), (25, 40))
+SHAPES = ((1, 3), (3, 4), (5, 7), (5, 13), (10, 13), (15, 20), (25, 40))
 SECONDS = 0.3
 
 
 def _per_step(*overrides: str, steps: int | None = None, config_dir: Path | None = None) -> float:
     cost = seconds_per_step(compose(overrides, config_dir).jobs[0].cell)
     runs = 16 if cost < 1e-6 else 1
-    steps = steps or max(200, int(SECONDS / cost / runs))
+    steps = steps or max(2000, int(SECONDS / cost / runs))
     setup = (
         compose([*overrides, f"train.steps={steps}", "train.rollout_steps=1"], config_dir).jobs[0].cell.setup
     )

@@ -7,6 +7,7 @@ settings:
   noise.sigma: [0.1, 0.25, 0.5, 0.75, 1]
   train.episodes: 1000
   seeds.count: 30
-  tune.alpha: [0.003, 0.01, 0.03, 0.1, 0.3]
+  tune.alpha: [0.0003, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3]
+  tune.alpha_r: [0.01, 0.1]
   tune.lambda: [0.4, 0.7]
-  tuning.runs: 80
+  tuning.runs: 280

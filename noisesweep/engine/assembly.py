@@ -18,6 +18,7 @@ from noisesweep.errors import NoisesweepError
 from noisesweep.kernels.access import defined_at
 from noisesweep.kernels.choice import Luck, Values, epsilon_greedy
 from noisesweep.kernels.layout import Blank, Link, Record, Shared, offsets, type_of
+from noisesweep.kernels.matrices import wants_forecast
 from noisesweep.kernels.random import Purpose, stream
 from noisesweep.plugin import Sizes
 
@@ -93,7 +94,7 @@ def agent_record(setup: Setup) -> Record:
     return agent
 
 
-def senses_record(setup: Setup) -> Record:
+def senses_record(setup: Setup, foresee: bool = False) -> Record:
     source, module = setup.world.source, setup.perception.module
     if setup.tabular:
         return senses.tabular(source.states)
@@ -113,7 +114,7 @@ def senses_record(setup: Setup) -> Record:
     perception.hooks = {**perception.hooks, "enter": module.enter if privileged else senses.ignore}
     sensor = _record(setup.sensor, NOISE_HOOKS, {}, sizes)
     features = source.states + getattr(module, "EXTRA_FEATURES", 0)
-    return senses.linear(source.states, features, sensor, plugin, perception)
+    return senses.linear(source.states, features, sensor, plugin, perception, foresee)
 
 
 def allocate_outputs(setup: Setup, runs: int, traced: int = 0) -> dict[str, np.ndarray]:
@@ -181,7 +182,7 @@ def run_record(
         "transition": stream(Purpose.TRANSITION),
         "start": stream(Purpose.START),
         "rewards": stream(Purpose.REWARD),
-        "senses": senses_record(setup),
+        "senses": senses_record(setup, wants_forecast(agent)),
         "agent": agent,
     }
     # Last, so that adding it moves none of the offsets it lists.

@@ -42,7 +42,7 @@ def train(template: int, arena: int, stride: int, abreast: int, count: int) -> N
         # A run that ends within the block steps on unrecorded, which is cheaper than asking each time.
         for slot in range(BLOCK):
             now += 1
-            # Two sweeps, so that a run's outcome is known well before anything branches on it.
+            # Three short sweeps overlap better than one, and know an outcome before branching on it.
             place = arena
             while place != end:
                 _act(region_at(place, 0, RUN), slot)

@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 from numba import types
 
-from noisesweep.kernels.access import one_hot
-from noisesweep.kernels.layout import LINE, Blank, OneHot, Record, Region, array_of
+from noisesweep.kernels.access import copy, one_hot
+from noisesweep.kernels.layout import LINE, Blank, OneHot, Record, Region, array_of, type_of
+from noisesweep.kernels.lookahead import AHEAD
 from noisesweep.observation import FIRST, raw
 
 State = Any
@@ -29,19 +30,29 @@ def tabular(states: int) -> Record:
     return Record({"clean": Blank(OneHot(states)), "lost": False}, hooks)
 
 
-def linear(states: int, features: int, sensor: Record, plugin: Record, perception: Record) -> Record:
-    vector = array_of(types.float64, features)
-    # An observation is a vector and a serial number, by which a matrix knows one it has multiplied.
-    stamp = {"stamp": (vector.size, types.int64)}
-    observation = Region(vector.size + LINE, vector.shape, vector.item, 8, stamp, role="observation")
+def _observation(features: int, foreseen: bool) -> Region:
+    """A vector and a serial number, by which a matrix knows one that it has multiplied."""
+    vector, forecast = array_of(types.float64, features), array_of(types.float64, AHEAD, features)
+    fields, size = {"stamp": (vector.size, types.int64)}, vector.size + LINE
+    if foreseen:
+        fields, size = fields | {"forecast": (size, forecast)}, size + forecast.size
+    return Region(size, vector.shape, vector.item, vector.stride, fields, role="observation")
+
+
+def linear(
+    states: int, features: int, sensor: Record, plugin: Record, perception: Record, foresee: bool
+) -> Record:
+    plain = perception.hooks["perceive"] is raw.perceive
+    foresee = foresee and plain and plugin.hooks["corrupt"] is ignore
     fields = {
         "count": 0,
         "lost": False,
         "raw": np.zeros(states),
-        "seen": Blank(array_of(observation, 2)),
+        "seen": Blank(array_of(_observation(features, foresee), 2)),
         "probed": np.zeros(features),
         "sensor": sensor,
         "plugin": plugin,
+        "scout": Blank(type_of(sensor)) if foresee else 0,
         "perception": perception,
     }
     hooks: dict[str, Any] = {
@@ -51,7 +62,7 @@ def linear(states: int, features: int, sensor: Record, plugin: Record, perceptio
         "probe": _probe,
         "observe": _observe,
         "sense": _sense,
-        "fill": _sense if perception.hooks["perceive"] is raw.perceive else _sense_and_perceive,
+        "fill": _foresee_and_sense if foresee else _sense if plain else _sense_and_perceive,
         "is_lost": _is_lost,
         "enter": _enter,
         "freeze": _freeze,
@@ -104,6 +115,17 @@ def _sense(me: State, state: int, action: int, out: Any) -> None:
     out[:] = one_hot(state, out)
     me.sensor.corrupt(out)
     me.plugin.corrupt(out)
+
+
+def _foresee_and_sense(me: State, state: int, action: int, out: Any) -> None:
+    """Every few steps, a copy of the sensor runs ahead on nothing, to learn the noise to come."""
+    if me.count % AHEAD == 0:
+        copy(me.scout, me.sensor)
+        out.forecast[:] = 0.0
+        for step in range(AHEAD):
+            me.scout.corrupt(out.forecast[step])
+        me.previous(state).forecast[:] = out.forecast
+    me.sense(state, action, out)
 
 
 def _sense_and_perceive(me: State, state: int, action: int, out: Any) -> None:

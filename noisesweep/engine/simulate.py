@@ -16,8 +16,7 @@ from noisesweep.kernels.layout import LINE, Region, allocate, offsets, pack, vie
 from noisesweep.observation import raw, sensor
 from noisesweep.world.world import World
 
-CACHE_BYTES = 40 * 1024  # runs go abreast while what they touch fits in about this
-MOST_ABREAST = 16
+CACHE_BYTES = 48 * 1024  # runs go abreast while what they touch fits in about this
 
 
 @dataclass
@@ -84,7 +83,7 @@ def _abreast(layout: Region, tabular: bool) -> int:
     """A stream is mostly its buffer of normal numbers, which only the sensor keeps using."""
     idle = len(list(offsets(layout, "stream"))) - (not tabular)
     touched = layout.size - idle * layout.fields["start"][1].size
-    return max(1, min(MOST_ABREAST, CACHE_BYTES // touched))
+    return max(1, min(16 if tabular else 4, CACHE_BYTES // touched))
 
 
 def _label(setup: Setup) -> str:

@@ -194,3 +194,11 @@ def copy(target: Region, source: Region) -> Any:
         _write(builder, target, address, value)
 
     return (types.none, emit) if target == source else None
+
+
+@primitive
+def item_of_each(arrays: Region, index: Any) -> Any:
+    """`arrays[:, index]`, as a view."""
+    item = arrays.item.item
+    kind = Region(0, (arrays.shape[0], *item.shape), item, arrays.stride)
+    return kind, lambda _, builder, base, i: pointer(builder, base, Simd(builder, i) * arrays.item.stride)

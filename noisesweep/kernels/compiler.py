@@ -14,11 +14,12 @@ Definition = Callable[..., tuple[Any, Callable[..., Any]] | None]
 # Without Numba's runtime nothing allocates or counts references.
 OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "nogil": True}
 INLINED = OPTIONS | {"forceinline": True, "no_cfunc_wrapper": True}
+APART = INLINED | {"forceinline": False}
 
 
 @cache
 def _register(function: Any, inline: bool) -> None:
-    overload(function, jit_options=INLINED | {"forceinline": inline}, strict=False)(
+    overload(function, jit_options=INLINED if inline else APART, strict=False)(
         lambda *arguments, **keywords: function
     )
 

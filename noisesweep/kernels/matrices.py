@@ -1,8 +1,8 @@
 """One square matrix per action: `W @ o` gives every `W[a] o`, and `add_outer` updates one.
 
-The matrices outgrow the L1 cache, so the cost is the number of passes over them. There is one a
-step: an update waits until the next product streams its matrix anyway, and the products of the
-last two observations are kept, and corrected for an update rather than computed again.
+The matrices outgrow the L1 cache, so the cost is the number of passes over them. There is at most
+one a step (see `lookahead` for fewer): an update waits until the next product streams its
+matrix anyway, and the last two observations' products are kept, and corrected for an update.
 """
 
 import math
@@ -13,7 +13,9 @@ import numpy as np
 from numba import types
 from numba.extending import overload
 
-from noisesweep.kernels.compiler import INLINED, jit_apart, primitive, stay_apart
+from noisesweep.kernels import lookahead
+from noisesweep.kernels.access import item_of_each
+from noisesweep.kernels.compiler import APART, INLINED, jit_apart, primitive, stay_apart
 from noisesweep.kernels.layout import LINE, Blank, OneHot, Record, Region, array_of
 from noisesweep.kernels.reductions import strongest
 from noisesweep.kernels.simd import F64, LANES, Simd, fold, integer, load, pointer
@@ -24,13 +26,17 @@ SPARE = 2  # the slot for the product of a vector that is not an observation
 
 def identities(count: int, size: int) -> Record:
     """`count` matrices of `size` by `size`, each starting as the identity."""
+    large = count * size * size * 8 > lookahead.WORTHWHILE
+    room = lookahead.AHEAD if large else 1
     return Record(
         {
+            **(lookahead.state(count, size) if large else {"block": -1}),
             "updates": 0,
-            "action": 0,  # the latest update is W[action] += left rightᵀ
-            "waiting": False,
-            "left": np.zeros(size),
-            "right": np.zeros(size),
+            "waiting": 0,  # updates W[actions[k]] += lefts[k] rights[k]ᵀ that the columns still lack
+            "latest": 0,
+            "actions": np.zeros(room, np.int64),
+            "lefts": np.zeros((room, size)),
+            "rights": np.zeros((room, size)),
             "stamps": np.full(2, -1),  # whose product each slot holds
             "included": np.zeros(2, np.int64),  # and after how many updates
             "products": np.zeros((3, count, size)),
@@ -40,6 +46,10 @@ def identities(count: int, size: int) -> Record:
     )
 
 
+def wants_forecast(state: Record) -> bool:
+    return any(isinstance(v, Record) and "forecast" in v.fields for v in state.fields.values())
+
+
 def _fill_diagonals(columns: np.ndarray) -> None:
     np.einsum("aii->ai", columns)[:] = 1
 
@@ -47,9 +57,9 @@ def _fill_diagonals(columns: np.ndarray) -> None:
 def to_array(fields: dict[str, np.ndarray]) -> np.ndarray:
     """The matrices of a finished run, indexed by action, row and column."""
     matrices = fields["columns"].transpose(0, 2, 1).copy()
-    if fields["waiting"]:
-        with np.errstate(all="ignore"):
-            matrices[fields["action"]] += np.outer(fields["left"], fields["right"])
+    with np.errstate(all="ignore"):
+        for k in range(fields["waiting"]):
+            matrices[fields["actions"][k]] += np.outer(fields["lefts"][k], fields["rights"][k])
     return matrices
 
 
@@ -97,50 +107,57 @@ def _define_multiply(backwards: bool) -> Any:
 _forwards, _backwards = _define_multiply(False), _define_multiply(True)
 
 
-@primitive
-def _column_of_each(columns: Region, index: Any) -> Any:
-    count, size = columns.shape[:2]
-    column = columns.item.item
-    kind = Region(0, (count, size), column, columns.stride)
-    return kind, lambda _, builder, base, j: pointer(builder, base, Simd(builder, j) * column.size)
-
-
 @jit_apart
 def _settle(matrices: Any) -> None:
     stay_apart()
-    matrices.waiting = False
-    for j in range(len(matrices.right)):
-        if matrices.right[j] != 0:
-            matrices.columns[matrices.action][j] += matrices.left * matrices.right[j]
+    for k in range(matrices.waiting):
+        columns, right = matrices.columns[matrices.actions[k]], matrices.rights[k]
+        for j in range(len(right)):
+            if right[j] != 0:
+                columns[j] += matrices.lefts[k] * right[j]
+    matrices.waiting, matrices.block = 0, -1
 
 
-@jit_apart
 def _multiply_all(matrices: Any, o: Any, out: Any) -> None:
     stay_apart()
-    columns, updated = matrices.columns, matrices.action if matrices.waiting else -1
+    if len(matrices.actions) > 1 and matrices.waiting > 1:
+        _settle(matrices)
+    columns, left, right = matrices.columns, matrices.lefts[0], matrices.rights[0]
+    updated = matrices.actions[0] if matrices.waiting else -1
     # To and fro, so that a pass starts on what the last one left in the cache.
     if o.stamp & 1:
         for a in range(len(out) - 1, -1, -1):
             if a == updated:
-                _backwards(columns[a], o, out[a], matrices.left, matrices.right)
+                _backwards(columns[a], o, out[a], left, right)
             else:
                 _backwards(columns[a], o, out[a])
     else:
         for a in range(len(out)):
             if a == updated:
-                _forwards(columns[a], o, out[a], matrices.left, matrices.right)
+                _forwards(columns[a], o, out[a], left, right)
             else:
                 _forwards(columns[a], o, out[a])
-    matrices.waiting = False
+    matrices.waiting = 0
+
+
+def _multiply(matrices: Any, o: Any, out: Any) -> None:
+    raise TypeError("_multiply can be called only from compiled code")
+
+
+@overload(_multiply, jit_options=APART, strict=False)
+def _choose_pass(matrices: Any, o: Any, out: Any) -> Any:
+    foreseen = "forecast" in o.fields and "forecast" in matrices.fields
+    return lookahead.multiply_foreseen if foreseen else _multiply_all
 
 
 def _times_observation(matrices: Any, o: Any) -> Any:
     slot = o.stamp & 1
     out, missed = matrices.products[slot], matrices.updates - matrices.included[slot]
     if matrices.stamps[slot] != o.stamp or missed > 1:
-        _multiply_all(matrices, o, out)
+        _multiply(matrices, o, out)
     elif missed:
-        out[matrices.action] += matrices.left * (matrices.right @ o)
+        k = matrices.latest % len(matrices.actions)  # a constant, where there is room for one
+        out[matrices.actions[k]] += matrices.lefts[k] * (matrices.rights[k] @ o)
     matrices.stamps[slot], matrices.included[slot] = o.stamp, matrices.updates
     return out
 
@@ -148,7 +165,7 @@ def _times_observation(matrices: Any, o: Any) -> Any:
 def _times_one_hot(matrices: Any, o: Any) -> Any:
     if matrices.waiting:
         _settle(matrices)
-    return _column_of_each(matrices.columns, strongest(o))
+    return item_of_each(matrices.columns, strongest(o))
 
 
 def _times_vector(matrices: Any, o: Any) -> Any:
@@ -158,7 +175,7 @@ def _times_vector(matrices: Any, o: Any) -> Any:
     out[:] = 0.0
     for j in range(len(o)):
         if o[j] != 0:
-            out += _column_of_each(matrices.columns, j) * o[j]
+            out += item_of_each(matrices.columns, j) * o[j]
     return out
 
 
@@ -172,7 +189,7 @@ def _times(matrices: Any, o: Any) -> Any:
 
 
 def _fits(matrices: Region, vector: Any) -> bool:
-    return bool(getattr(vector, "shape", None) == matrices.fields["left"][1].shape)
+    return bool(getattr(vector, "shape", None) == matrices.fields["lefts"][1].shape[1:])
 
 
 def add_outer(matrices: Any, a: int, left: Any, right: Any) -> None:
@@ -184,15 +201,16 @@ def _add_to_column(matrices: Any, a: int, left: Any, right: Any) -> None:
     if matrices.waiting:
         _settle(matrices)
     matrices.columns[a][strongest(right)] += left
+    matrices.block = -1
     matrices.updates += 2  # more than a kept product can be corrected for
 
 
 def _add_later(matrices: Any, a: int, left: Any, right: Any) -> None:
-    if matrices.waiting:
+    if matrices.waiting == len(matrices.actions):
         _settle(matrices)
-    matrices.left[:] = left
-    matrices.right[:] = right
-    matrices.action, matrices.waiting = a, True
+    k = matrices.latest = matrices.waiting % len(matrices.actions)
+    matrices.lefts[k], matrices.rights[k], matrices.actions[k] = left, right, a
+    matrices.waiting += 1
     matrices.updates += 1
 
 

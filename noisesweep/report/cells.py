@@ -10,7 +10,7 @@ import pandas as pd
 
 from noisesweep import seeds
 from noisesweep.config.cell import Cell
-from noisesweep.config.plan import Job, Search, show, varying
+from noisesweep.config.plan import Job, show, varying
 from noisesweep.config.settings import METRICS, RULES, column
 from noisesweep.report.statistics import Estimate, mean_interval
 from noisesweep.report.style import agent_label, agent_looks, spoken
@@ -57,7 +57,7 @@ class Result:
     @cached_property
     def metric(self) -> str:
         """The one that it is judged by, chosen as tuning chooses."""
-        return metric_of(self.job.search or Search((self.cell,), (), 0, None, 0))
+        return metric_of(self.cell, self.job.search)
 
     def estimate(self, metric: str) -> Estimate:
         if metric not in self._estimates:

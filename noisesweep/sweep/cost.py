@@ -42,7 +42,7 @@ def seconds_per_step(cell: Cell) -> float:
     if cell.setup.tabular:
         update = 4 + traces + size.has_matrices * (15 + 0.15 * table)
         return 1e-9 * update * (1 + (cell["agent.planning_steps"] or 0))
-    matrices = size.has_matrices * (0.045 if size.weights < 2**20 else 0.12) * table * source.states
+    matrices = size.has_matrices * 0.045 * table * source.states
     update = (8 + 0.07 * table + traces + matrices) * (1 + (cell["agent.planning_steps"] or 0))
     return 1e-9 * (update + 0.4 * source.states + 0.002 * size.senses)
 

@@ -51,12 +51,12 @@ def schedule(search: Search) -> list[tuple[int, range]]:
     return steps
 
 
-def metric_of(search: Search) -> str:
+def metric_of(cell: Cell, search: Search | None = None) -> str:
     """Short episodes are the aim, unless one can end badly or pass cells that pay differently."""
-    outcomes = np.concatenate([table.outcomes for table in search.candidates[0].world.task.tables])
+    outcomes = np.concatenate([table.outcomes for table in cell.world.task.tables])
     ends, rewards = outcomes["terminated"], outcomes["reward"]
     plain = outcomes["success"][ends].all() and len(set(rewards[ends])) == 1 and len(set(rewards[~ends])) == 1
-    return search.metric or ("final_length" if plain else "cumulative_reward")
+    return (search and search.metric) or ("final_length" if plain else "cumulative_reward")
 
 
 def _ranked(results: Results, trials: Sequence[Job], metric: str) -> Round:
@@ -71,7 +71,7 @@ def tune(results: Results, obtain: Callable[[Sequence[Job]], None]) -> tuple[lis
     jobs = list(results.plan.jobs)
     searches = {index: job.search for index, job in enumerate(jobs) if job.search}
     schedules = {index: schedule(search) for index, search in searches.items()}
-    metrics = {index: metric_of(search) for index, search in searches.items()}
+    metrics = {index: metric_of(search.candidates[0], search) for index, search in searches.items()}
     alive = {index: search.candidates for index, search in searches.items()}
     history: dict[int, list[Round]] = {index: [] for index in searches}
     for number in range(max(map(len, schedules.values()), default=0)):

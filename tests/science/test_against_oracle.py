@@ -86,6 +86,17 @@ def test_other_worlds_and_corners(overrides):
     compare(cell_of(overrides), seed=2**62 - 1)
 
 
+@pytest.mark.parametrize(
+    "noise",
+    ["noise.sigma=0.05", "noise.sigma=0.05 noise.correlation=0.5 noise.dropout=0.1 noise.fold=true"],
+)
+def test_matrices_large_enough_to_look_ahead(noise):
+    """With correlation, each episode's start makes a forecast wrong."""
+    cell = cell_of(f"env=heated2d agent=pf {noise} env.max_steps=37 train.steps=600 train.checkpoints=3")
+    assert "forecast" in simulate(cell.setup, range(1)).layout.fields["agent"][1].fields["W"][1].fields
+    compare(cell)
+
+
 @pytest.mark.parametrize("fold", [False, True])
 @pytest.mark.parametrize("agent", LEARNERS)
 def test_a_run_diverges_and_then_overflows(agent, fold):
