@@ -50,4 +50,6 @@ def _print_phase(cell: Cell, phase: int, grid: Grid | None) -> None:
         rows.append(row | {"episode reward": f"{means.reward:,.4f}"})
     print()
     print_table(rows)
+    if (table.outcomes["terminated"] & ~table.outcomes["success"]).any():
+        print("Passage time counts only successes; quickest is among the policies likeliest to succeed.")
     print(f"Episodes are cut at {cell.cut:,} steps.\n" if cell.cut else "Episodes are not cut.\n")

@@ -74,6 +74,8 @@ def _print_summary(sweep: Sweep) -> None:
     ]
     print_table(rows, len(sweep.jobs) - len(shown))
     print("\nMeans ± SEM over runs; chance is exact.")
+    if any(job.cell["train.steps"] for job in shown):
+        print("Under a step budget, chance is the long-run level, which a few episodes do not reach.")
     if any(theirs and theirs.id != job.cell.id for job, theirs in zip(shown, originals, strict=True)):
         print("Lee's values were made under protocol=published, which these cells do not all follow.")
     if tuned:

@@ -22,6 +22,8 @@ Axes = dict[str, list[Any]]  # each key's values; a sweep has several
 def parse_overrides(words: Iterable[str], folders: list[Path]) -> Axes:
     parser, axes = OverridesParser.create(), {}
     for word in words:
+        if not isinstance(word, str):
+            raise NoisesweepError(f"{word!r} is not an override: pass each as a string, or unpack a list")
         key, equals, text = word.lstrip("+").partition("=")
         if not (equals and key and text) or key.startswith("~"):
             raise NoisesweepError(f"{word} is not an override: write key=value, with no spaces around = or ,")

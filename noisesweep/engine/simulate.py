@@ -16,7 +16,7 @@ from noisesweep.kernels.layout import LINE, Region, allocate, offsets, pack, vie
 from noisesweep.observation import raw, sensor
 from noisesweep.world.world import World
 
-CACHE_BYTES = 48 * 1024  # runs go abreast while what they touch fits in about this
+CACHE_BYTES = 52 * 1024  # runs go abreast while what they touch fits in about this
 
 
 @dataclass

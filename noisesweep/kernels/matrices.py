@@ -21,7 +21,7 @@ from noisesweep.kernels.reductions import strongest
 from noisesweep.kernels.simd import F64, LANES, Simd, fold, integer, load, pointer
 
 PANEL = 13  # vectors of a product that stay in registers, beside as many of the update's
-SPARE = 2  # the slot for the product of a vector that is not an observation
+SPARES = 4  # slots, used in turn, for the products of vectors that are not observations
 
 
 def identities(count: int, size: int) -> Record:
@@ -34,12 +34,13 @@ def identities(count: int, size: int) -> Record:
             "updates": 0,
             "waiting": 0,  # updates W[actions[k]] += lefts[k] rights[k]ᵀ that the columns still lack
             "latest": 0,
+            "spare": 0,
             "actions": np.zeros(room, np.int64),
             "lefts": np.zeros((room, size)),
             "rights": np.zeros((room, size)),
             "stamps": np.full(2, -1),  # whose product each slot holds
             "included": np.zeros(2, np.int64),  # and after how many updates
-            "products": np.zeros((3, count, size)),
+            "products": np.zeros((2 + SPARES, count, size)),
             "columns": Blank(array_of(types.float64, count, size, size), _fill_diagonals),
         },
         role="matrices",
@@ -171,7 +172,8 @@ def _times_one_hot(matrices: Any, o: Any) -> Any:
 def _times_vector(matrices: Any, o: Any) -> Any:
     if matrices.waiting:
         _settle(matrices)
-    out = matrices.products[SPARE]
+    matrices.spare = (matrices.spare + 1) % SPARES
+    out = matrices.products[2 + matrices.spare]
     out[:] = 0.0
     for j in range(len(o)):
         if o[j] != 0:

@@ -22,6 +22,7 @@ from noisesweep.sweep.tuning import metric_of
 TUNED = "tuned"
 MOST_LAMBDAS = 3  # with more, λ is a key like any other
 MOST_SERIES = 8
+LONG_RUN = 40  # episodes in a step budget; with fewer, the unfinished last one biases the means
 BASELINES: dict[str, Kind] = {"chance": "chance", "optimum": "optimal"}
 
 Key = TypeVar("Key", bound=Hashable)
@@ -68,7 +69,11 @@ class Result:
         return {name: getattr(level(self.cell, kind), metric) for name, kind in kinds.items()}
 
     def beats_chance(self, metric: str) -> bool | None:
-        """Whether its whole interval does; None if it has no interval."""
+        """Whether its whole interval does; None if it has no interval, or the comparison would mislead."""
+        if metric != "cumulative_reward" and metric_of(self.cell) == "cumulative_reward":
+            return None  # a short episode may be a bad one here
+        if (steps := self.cell["train.steps"]) and not steps / self.runs["mean_length"].mean() >= LONG_RUN:
+            return None
         estimate, chance = self.estimate(metric), getattr(level(self.cell, "chance"), metric)
         if np.isnan(estimate.low) or np.isnan(chance):
             return None

@@ -5,6 +5,7 @@ from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from noisesweep.config.cell import Cell
+from noisesweep.engine.recording import FINAL_EPISODES
 from noisesweep.world import exact
 from noisesweep.world.world import World
 
@@ -42,6 +43,7 @@ def level(cell: Cell, kind: Kind) -> Level:
     starts = (*cell.world.task.starts, math.inf)
     episodes_left, steps_left = cell["train.episodes"] or math.inf, cell["train.steps"] or math.inf
     reward = steps = episodes = 0.0
+    played = []  # each phase's episodes, and their mean length
     for phase, means in enumerate(episode_levels(cell.world, cell.cut, kind)):
         count = min(
             starts[phase + 1] - starts[phase], episodes_left - episodes, (steps_left - steps) / means.length
@@ -51,6 +53,14 @@ def level(cell: Cell, kind: Kind) -> Level:
             steps + count * means.length,
             episodes + count,
         )
+        played.append((count, means.length))
         if not (episodes < episodes_left and steps < steps_left - 1e-6):
             break
-    return Level(reward, means.length, steps / episodes if episodes else math.inf)
+    if not episodes:
+        return Level(reward, math.inf, math.inf)
+    left = window = min(FINAL_EPISODES, episodes)
+    final = 0.0
+    for count, length in reversed(played):
+        if taken := min(count, left):
+            final, left = final + taken / window * length, left - taken
+    return Level(reward, final, steps / episodes)

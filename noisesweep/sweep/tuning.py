@@ -56,6 +56,7 @@ def metric_of(cell: Cell, search: Search | None = None) -> str:
     outcomes = np.concatenate([table.outcomes for table in cell.world.task.tables])
     ends, rewards = outcomes["terminated"], outcomes["reward"]
     plain = outcomes["success"][ends].all() and len(set(rewards[ends])) == 1 and len(set(rewards[~ends])) == 1
+    plain = plain and rewards[~ends].max() <= 0
     return (search and search.metric) or ("final_length" if plain else "cumulative_reward")
 
 

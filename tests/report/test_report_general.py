@@ -120,3 +120,23 @@ def test_any_sweep_with_a_change_reports_recovery_even_under_a_step_budget(repor
 def test_a_key_of_one_agent_makes_variants_that_are_compared_with_the_others(reported):
     differences = reported(f"agent=q,sf agent.alpha_r=0.05,0.1 noise.sigma=0.05 {SMALL}")[1]["differences"]
     assert list(differences.query("agent == 'Q'")["minus"]) == ["SF, alpha r=0.05", "SF, alpha r=0.1"]
+
+
+def test_a_random_agent_stays_on_the_chance_line_under_a_step_budget(reported):
+    curve = reported("env=heated1d agent=random seeds.count=1000")[2]["length_by_step"].iloc[10:]
+    assert curve["episode_length"].mean() == pytest.approx(curve["chance"].mean(), rel=0.02)
+
+
+@pytest.mark.parametrize(
+    ("line", "verdict"),
+    [
+        ("env=heated1d agent=random train.steps=600 seeds.count=300", "unknown"),  # too few episodes
+        ("env=frozenlake agent=random train.episodes=40 seeds.count=6", "unknown"),  # short may be bad
+        ("env.map=shortcut agent=random train.episodes=501 seeds.count=100", "no better"),
+    ],
+)
+def test_length_is_judged_against_chance_only_where_that_is_fair(reported, line, verdict):
+    (row,) = reported(line)[1]["final_length"].to_dict("records")
+    assert row["against_chance"] == verdict
+    if verdict != "unknown":
+        assert row["mean"] == pytest.approx(row["chance"], rel=0.05)

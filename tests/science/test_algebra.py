@@ -100,6 +100,17 @@ def test_matrices_under_any_order_of_updates_and_products(size):
         assert_close(to_array(me["W"]), expected)
 
 
+def difference_of_products(me):
+    me.out[:] = me.W @ me.x - me.W @ me.y
+
+
+def test_one_product_does_not_overwrite_another():
+    vectors = {"x": np.arange(3.0), "y": np.ones(3), "out": np.zeros((2, 3))}
+    assert_array_equal(
+        Compiled(difference_of_products, W=identities(2, 3), **vectors)()["out"], [[-1, 0, 1]] * 2
+    )
+
+
 def functions(me):
     me.exp[:] = exp(me.x)
     me.flushed[:] = flush(me.x)

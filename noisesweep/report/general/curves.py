@@ -51,6 +51,9 @@ def _curves(result: Result) -> dict[str, pd.DataFrame]:
     time = (episodes if per == "episode" else steps)[0]
     phases = phase_of(cell.world, np.median(episodes, axis=0))
     length = _spread(lengths, "episode_length")
+    # Pooled over episodes: a run's own mean gives one long episode the weight of many short ones.
+    finished = np.diff(episodes, prepend=0)
+    length["episode_length"] = pd.Series(np.nansum(lengths * finished, axis=0)) / finished.sum(axis=0)
     reward = _spread(rewards / np.diff(time, prepend=0), f"reward_per_{per}")
     for name, kind in BASELINES.items():
         _, length[name], paid = np.array(episode_levels(cell.world, cell.cut, kind))[phases].T

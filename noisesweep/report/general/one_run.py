@@ -89,15 +89,14 @@ def _chart(name: str, title: str, caption: str, panels: list[Panel], quantity: s
         columns = min(len(panels), FIELDS if panels[0].policy is None else 3)
         figure, axes = panel_grid(titles, 1, 0.85) if strips else panel_grid(titles, columns, 2.1)
         for ax, panel in zip(axes, panels, strict=True):
-            image = draw_map(
-                ax, panel.grid, panel.values.clip(-1e100, 1e100)
-            )  # a colour scale would overflow
+            shown = panel.values.clip(-1e100, 1e100)  # or the colour scale would overflow
+            image = draw_map(ax, panel.grid, shown)
             below = ax.inset_axes((0.1, -0.45, 0.8, 0.25) if strips else (0.1, -0.1, 0.8, 0.05))
             bar = figure.colorbar(image, below, orientation="horizontal", format="{x:.3g}")
             bar.ax.locator_params(nbins=3)
+            bar.set_label(spoken(quantity))
             if panel.policy is not None:
                 draw_policy(ax, panel.grid, panel.policy)
-        figure.supxlabel(spoken(quantity))
         return figure
 
     return Chart(name, title, caption, pd.concat(frames), draw)

@@ -94,7 +94,7 @@ def cautions(view: View) -> list[str]:
     if any(1 < result.count < FEW_RUNS for result in results):
         findings.append(f"With under {FEW_RUNS} runs a cell, bootstrap intervals are too narrow.")
     if unfinished := sum(int(result.runs["final_length"].isna().sum()) for result in results):
-        findings.append(f"{unfinished:,} runs finished no episode, so they have no length.")
+        findings.append(f"Runs that finished no episode, and so have no length: {unfinished:,}.")
     return findings
 
 
