@@ -116,7 +116,7 @@ def lines(ax: Axes, data: pd.DataFrame, x: str, y: str, looks: Looks) -> None:
         else:
             ax.plot(places[x], places[name], **LEVELS[name])
     if data[x].dtype.kind in "iuf":
-        ax.locator_params("x", nbins=4)
+        ax.locator_params("x", nbins=4 if ax.get_position().width > 0.15 else 2)
         if len(places) < 5 and (np.diff(places[x]) > 0.3 * np.ptp(places[x])).all():
             ax.set_xticks(places[x], [f"{place:g}" for place in places[x]])
 

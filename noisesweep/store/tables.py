@@ -141,7 +141,7 @@ def encode(table: pa.Table) -> pa.Buffer:
         table,
         sink,
         compression="zstd",
-        use_dictionary=[*repeating, "greedy_actions.list.element", "path.list.element"],
+        use_dictionary=repeating,
         column_encoding=dict.fromkeys(rising, "DELTA_BINARY_PACKED"),
         write_statistics=["seed"],
     )
