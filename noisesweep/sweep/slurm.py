@@ -66,7 +66,7 @@ def _submit(work: Any, shards: list[list[Chunk]], folder: Path, settings: Mappin
     try:
         import submitit
     except ImportError:
-        raise NoisesweepError("the Slurm launcher needs submitit: pip install 'noisesweep[slurm]'") from None
+        raise NoisesweepError("the Slurm launcher needs submitit: install noisesweep's slurm extra") from None
     given = {key: value for key, value in settings.items() if value is not None and key != "shards"}
     try:
         executor = submitit.AutoExecutor(folder, cluster="slurm")
