@@ -5,9 +5,7 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from noisesweep.config.cell import Cell
-from noisesweep.config.compose import compose
-from noisesweep.errors import NoisesweepError
+from noisesweep.config.compose import compose, compose_cell
 from noisesweep.sweep.replay import Replay, replay_run
 from noisesweep.sweep.run import open_sweep, run_sweep
 from noisesweep.world.world import World
@@ -45,21 +43,14 @@ def load_checkpoints(*overrides: str, config_dir: Folder = None) -> pd.DataFrame
     return _load("checkpoints", overrides, config_dir)
 
 
-def _one_cell(overrides: tuple[str, ...], config_dir: Folder) -> Cell:
-    jobs = compose(overrides, config_dir).jobs
-    if len(jobs) > 1 or jobs[0].search:
-        raise NoisesweepError("this takes one cell; give each key a single value")
-    return jobs[0].cell
-
-
 def load_world(*overrides: str, config_dir: Folder = None) -> World:
     """A cell's world with the noise in its moves, for the solvers in `noisesweep.world.exact`."""
-    return _one_cell(overrides, config_dir).world
+    return compose_cell(overrides, config_dir).world
 
 
 def replay(*overrides: str, seed: int = 0, max_steps: int = 1_000_000, config_dir: Folder = None) -> Replay:
     """Compute one run again, for its weights and the first `max_steps` steps of its training."""
-    return replay_run(_one_cell(overrides, config_dir), seed, max_steps)
+    return replay_run(compose_cell(overrides, config_dir), seed, max_steps)
 
 
 def figures(*overrides: str, seed: int | None = None, config_dir: Folder = None) -> dict[str, "Figure"]:

@@ -6,10 +6,9 @@ from typing import Any, ClassVar
 import gymnasium
 import numpy as np
 
-from noisesweep.config.compose import compose
+from noisesweep.config.compose import compose_cell
 from noisesweep.config.folders import options, user_folders
 from noisesweep.engine.stepping import BEGIN, Stepper
-from noisesweep.errors import NoisesweepError
 
 Info = dict[str, Any]
 
@@ -26,10 +25,8 @@ class WorldEnv(gymnasium.Env):
         config_dir: str | None = None,
         render_mode: str | None = None,
     ) -> None:
-        jobs = compose([f"env={env}", "agent=random", *overrides], config_dir).jobs
-        if len(jobs) > 1:
-            raise NoisesweepError("an environment is one world; give each key a single value")
-        self.cell, self.render_mode = jobs[0].cell, render_mode
+        self.cell = compose_cell([f"env={env}", "agent=random", *overrides], config_dir)
+        self.render_mode = render_mode
         self._setup, source = self.cell.setup, self.cell.world.source
         self._stepper = Stepper(self._setup, 0)
         self._state = self._steps = self._episodes = 0

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from noisesweep import limits, seeds
+from noisesweep.config.cell import Cell
 from noisesweep.config.folders import typed_path, user_folders
 from noisesweep.config.library import Library, Values
 from noisesweep.config.overrides import Axes, parse_overrides
@@ -43,6 +44,13 @@ def compose(overrides: Sequence[str], config_dir: str | Path | None = None) -> P
         tuple(overrides),
         str(config_dir) if config_dir else None,
     )
+
+
+def compose_cell(overrides: Sequence[str], config_dir: str | Path | None = None) -> Cell:
+    jobs = compose(overrides, config_dir).jobs
+    if len(jobs) > 1 or jobs[0].search:
+        raise NoisesweepError("this takes one cell; give each key a single value")
+    return jobs[0].cell
 
 
 def _single(axes: Axes, key: str) -> Any:

@@ -82,14 +82,13 @@ def _fault_in_state(own: Any, taken: set[str]) -> str | None:
 
 def agent_record(setup: Setup) -> Record:
     source, settings = setup.world.source, setup.agent.settings
-    features = source.states + getattr(setup.perception.module, "EXTRA_FEATURES", 0)
     epsilon = settings.get("epsilon", 1.0)
     schedule = {
         "epsilon": epsilon,
         "epsilon_decay": settings.get("epsilon_decay", 1.0),
         "epsilon_min": min(epsilon, settings.get("epsilon_min", 1.0)),
     }
-    agent = _record(setup.agent, AGENT_HOOKS, schedule, Sizes(features, source.actions, setup.tabular))
+    agent = _record(setup.agent, AGENT_HOOKS, schedule, Sizes(setup.features, source.actions, setup.tabular))
     agent.returns = {"values": types.UniTuple(types.float64, source.actions), "act": types.int64}
     return agent
 
@@ -113,8 +112,7 @@ def senses_record(setup: Setup, foresee: bool = False) -> Record:
     )
     perception.hooks = {**perception.hooks, "enter": module.enter if privileged else senses.ignore}
     sensor = _record(setup.sensor, NOISE_HOOKS, {}, sizes)
-    features = source.states + getattr(module, "EXTRA_FEATURES", 0)
-    return senses.linear(source.states, features, sensor, plugin, perception, foresee)
+    return senses.linear(source.states, setup.features, sensor, plugin, perception, foresee)
 
 
 def allocate_outputs(setup: Setup, runs: int, traced: int = 0) -> dict[str, np.ndarray]:

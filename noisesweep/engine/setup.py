@@ -41,6 +41,11 @@ class Setup:
         return not (noisy or self.force_linear) and self.perception.module is raw
 
     @property
+    def features(self) -> int:
+        """How many the agent sees."""
+        return self.world.source.states + getattr(self.perception.module, "EXTRA_FEATURES", 0)
+
+    @property
     def curve_rows(self) -> int:
         return self.episodes or min(BINS, self.steps or 0)
 

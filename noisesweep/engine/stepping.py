@@ -10,7 +10,7 @@ from noisesweep.engine.faults import blaming
 from noisesweep.engine.loops import TRAINING, change_task, move, place_agent, seed_streams
 from noisesweep.engine.setup import Setup
 from noisesweep.kernels.access import region_at
-from noisesweep.kernels.layout import pack, view
+from noisesweep.kernels.layout import pack
 from noisesweep.kernels.random import bits, normal
 
 RUN: Any = None
@@ -48,8 +48,7 @@ class Stepper:
             self._record = run_record(setup, agent_record(setup), seed, outputs, np.zeros(1, np.int64))
         layout, self._block = pack(self._record)
         self._kernel = cached_kernel(_interact, layout)
-        senses = view(layout, self._block)["senses"]
-        self.observation = np.zeros(0 if setup.tabular else len(senses["probed"]))
+        self.observation = np.zeros(0 if setup.tabular else setup.features)
 
     def step(self, action: int) -> tuple[int, float, bool, bool]:
         """The state, reward, termination and success that follow an action, or `BEGIN`."""
