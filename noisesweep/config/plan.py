@@ -4,13 +4,14 @@ import hashlib
 import re
 import shlex
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from noisesweep.config.cell import Cell
 from noisesweep.config.hydra_forms import PARAMS
 from noisesweep.config.layers import STORE_KEYS, Values, is_launch
+from noisesweep.config.report_options import ReportOptions
 from noisesweep.config.study import Study
 from noisesweep.seeds import Seeds
 
@@ -44,6 +45,7 @@ class Plan:
     config_dir: str | None
     config_name: str | None = None  # of the primary config, unless that is config.yaml
     points: tuple[Values, ...] = ()  # every key of every job, as a study's block would give it
+    report: ReportOptions = field(default_factory=ReportOptions)
 
     @property
     def choosing(self) -> list[str]:
