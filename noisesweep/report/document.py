@@ -27,11 +27,23 @@ class Chart:
     draw: Callable[[], Figure]
 
 
+class Caution(str):
+    """A finding that limits how far the others can be trusted. The page sets these apart."""
+
+
 @dataclass
 class Report:
+    """The page leads with the first chart, and with the first findings that are no `Caution`."""
+
     findings: list[str] = field(default_factory=list)
     tables: list[Table] = field(default_factory=list)
     charts: list[Chart] = field(default_factory=list)
+    title: str = ""  # a study's own
 
     def __add__(self, other: "Report") -> "Report":
-        return Report(self.findings + other.findings, self.tables + other.tables, self.charts + other.charts)
+        return Report(
+            self.findings + other.findings,
+            self.tables + other.tables,
+            self.charts + other.charts,
+            self.title or other.title,
+        )
