@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 SWEEP := $(BIN)/python -m noisesweep
 
-.PHONY: install tables audit test test-all test-slurm test-packaging replicate bench
+.PHONY: install tables audit docs test test-all test-slurm test-packaging replicate bench
 
 install: .venv/installed
 
@@ -21,7 +21,10 @@ audit: install
 	$(SWEEP) study=audit
 	$(SWEEP).report study=audit
 
-test: install
+docs: install
+	NO_MKDOCS_2_WARNING=1 $(BIN)/mkdocs build --strict
+
+test: install docs
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy

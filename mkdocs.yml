@@ -1,0 +1,80 @@
+site_name: noisesweep
+site_description: How reinforcement learning copes with noise
+site_dir: dist/manual
+use_directory_urls: false  # so that the pages also open from a folder
+strict: true
+validation:
+  omitted_files: warn
+  absolute_links: warn
+  unrecognized_links: warn
+  anchors: warn
+
+hooks: [docs/site/top_level.py]
+exclude_docs: |
+  *.py
+  __pycache__/
+watch: [README.md, CHANGELOG.md, noisesweep]
+extra_css: [site/manual.css]
+extra:
+  generator: false
+
+theme:
+  name: material
+  font: false  # the reader's own, so that nothing is fetched from other hosts
+  palette: {primary: blue grey, accent: blue}
+  features: [navigation.sections, navigation.footer, content.code.copy, search.highlight]
+
+markdown_extensions:
+  - toc: {permalink: true, toc_depth: 3}
+  - pymdownx.highlight: {pygments_lang_class: true}
+  - pymdownx.superfences
+
+plugins:
+  - search
+  - mkdocstrings:
+      handlers:
+        python:
+          options:
+            filters: ['!^_']
+            heading_level: 3
+            members_order: source
+            separate_signature: true
+            show_bases: false
+            show_if_no_docstring: true
+            show_root_toc_entry: false
+            show_source: false
+
+nav:
+  - Start:
+      - Overview: index.md
+  - Define a task:
+      - Your own maze: maps.md
+      - Phases, tests and regions: phases.md
+      - Bandits and other graphs: graphs.md
+      - Hidden states: pomdp.md
+  - Choose the agents and noise:
+      - The models: models.md
+      - The belief planner: planner.md
+      - Your own parts: plugins.md
+  - Run:
+      - Running sweeps: running.md
+      - Tuning: tuning.md
+      - From Python: python.md
+      - Coming from Hydra: hydra.md
+  - Read the results:
+      - Reports: reports.md
+      - Baselines and solvers: solvers.md
+      - The store: store.md
+  - Shipped studies:
+      - Replication: replication.md
+      - Textbook examples: textbook.md
+      - Revaluation: revaluation.md
+      - Resilience: resilience.md
+  - Look up:
+      - Keys and limits: reference.md
+      - Python API: api.md
+      - Performance: performance.md
+      - Changelog: changelog.md
+  - Change noisesweep:
+      - Architecture: architecture.md
+      - Kernels: kernels.md
