@@ -22,6 +22,7 @@ from noisesweep.report.general import (
 )
 from noisesweep.report.style import styled
 from noisesweep.report.view import View
+from noisesweep.report.words import Words
 from noisesweep.sweep.run import open_sweep
 
 # A study's own report, and the results that it covers.
@@ -55,6 +56,7 @@ def build(plan: Plan, seed: int | None = None, layout: Layout | None = None) -> 
     if others or seed is not None:
         view = View(_with_seed(others or results, seed))
         report += one_run.report(view, seed) + graphs.report(view, seed)
+    report.tables = [replace(table, labels=Words(plan.report.labels).headings) for table in report.tables]
     return report
 
 

@@ -16,6 +16,7 @@ class Table:
     formats: Mapping[str, str | int] = field(
         default_factory=dict
     )  # by column: a format, or the fewest decimals
+    labels: Mapping[str, str] = field(default_factory=dict)  # the user's headings, by column
 
 
 @dataclass(frozen=True)

@@ -58,7 +58,7 @@ def text_rows(table: Table) -> list[list[str]]:
     specs = [table.formats.get(name, 2) for name in table.data.columns]
     entries = zip(table.data.itertuples(index=False), _finest(table.data).to_numpy(), strict=True)
     rows = [list(map(_entry, row, specs, finest)) for row, finest in entries]
-    return [list(map(spoken, table.data.columns)), *rows]
+    return [[table.labels.get(name, spoken(name)) for name in table.data.columns], *rows]
 
 
 def _inert(value: Any) -> Any:

@@ -1,13 +1,14 @@
 """One look for every figure, on the colour-blind-safe palettes of Okabe and Ito, and of Tol."""
 
-import zlib
-from collections import Counter
+import colorsys
+import hashlib
+import math
 from collections.abc import Iterable, Mapping
 from contextlib import AbstractContextManager
 from typing import Any
 
 import matplotlib.style
-from matplotlib.colors import to_rgb
+from matplotlib.colors import to_hex, to_rgb
 
 WIDTH = 7.0  # inches: a journal's full width
 
@@ -31,9 +32,11 @@ AGENTS = {
     "sr_dyna": ("SR-Dyna", "#117733"),
     "random": ("Random", "#888888"),
 }
-SPARE_COLOURS = ("#44AA99", "#663300", "#117733", "#6699CC", "#CC6677")
+COMMON = 4  # of those agents, the first, from whose colours a plugin's keeps away
+PALETTE = ("#0072B2", "#E69F00", "#009E73", "#CC3311", "#CC79A7", "#56B4E9", "#332288", "#999933")
+NEAR = 0.25  # between colours in the RGB cube that are easily confused
 DASHES = ("-", (0, (4, 1.5)), (0, (1, 1)), (0, (4, 1, 1, 1)))
-MARKERS = "os^DvP"
+MARKERS = "os^DvPX<>p"
 SHADES = ((0, 0), (1, 0.4), (0, 0.5))  # towards black or white, and how far
 SYMBOLS = {"sigma": "σ", "alpha": "α", "lambda": "λ", "gamma": "γ", "epsilon": "ε", "theta": "θ"}
 
@@ -79,33 +82,69 @@ def agent_label(name: str, decay: float | None = None) -> str:
     return label if decay is None else f"{label.removesuffix('(λ)')}({decay:g})"
 
 
-def _look(colour: Any, number: int) -> Look:
-    return {
-        "color": colour,
-        "linestyle": DASHES[number % len(DASHES)],
-        "marker": MARKERS[number % len(MARKERS)],
-    }
+def _hashed(name: str) -> bytes:
+    return hashlib.sha256(name.encode(errors="replace")).digest()
+
+
+def agent_colour(name: str) -> str:
+    """A plugin's follows from its name alone, so that it is the same in every report."""
+    if name in AGENTS:
+        return AGENTS[name][1]
+    common = [colour for _, colour in list(AGENTS.values())[:COMMON]]
+    dice = iter(_hashed(name))
+    for hue, lightness in zip(dice, dice, strict=True):
+        colour = to_hex(colorsys.hls_to_rgb(hue / 256, 0.25 + 0.3 * lightness / 256, 0.65))
+        if not any(_near(colour, other) for other in common):
+            break
+    return colour
+
+
+def agent_marker(name: str) -> int:
+    return list(AGENTS).index(name) if name in AGENTS else _hashed(name)[-1]
+
+
+def _near(colour: Any, other: Any) -> bool:
+    return math.dist(to_rgb(colour), to_rgb(other)) < NEAR
+
+
+def ramp(count: int) -> list[str]:
+    """From dark to light."""
+    return [to_hex(matplotlib.colormaps["viridis"](0.85 * i / max(count - 1, 1))) for i in range(count)]
+
+
+def series_looks(bases: Mapping[str, tuple[str, int]]) -> Looks:
+    """From each label's colour and the number of its marker.
+
+    Labels that share both differ in shade. Those whose colours are alike differ in dash and marker.
+    """
+    looks: dict[str, Look] = {}
+    earlier: list[tuple[str, int]] = []
+    for label, (colour, marker) in bases.items():
+        twins = earlier.count((colour, marker))
+        alike = [look for look, base in zip(looks.values(), earlier, strict=True) if _near(base[0], colour)]
+        ink, amount = SHADES[twins % len(SHADES)]
+        markers = MARKERS[marker % len(MARKERS) :] + MARKERS
+        looks[label] = {
+            "color": tuple(part + amount * (ink - part) for part in to_rgb(colour)),
+            "linestyle": min(DASHES, key=[look["linestyle"] for look in alike].count),
+            "marker": min(markers, key=[look["marker"] for look in alike].count),
+        }
+        earlier.append((colour, marker))
+    return looks
 
 
 def agent_looks(agents: Mapping[str, str]) -> Looks:
-    """From labels and their agents' names. Labels that share a colour differ in shade, dash and marker."""
-    taken: Counter[str] = Counter()
-    looks = {}
-    for label, name in agents.items():
-        spare = SPARE_COLOURS[zlib.crc32(name.encode(errors="replace")) % len(SPARE_COLOURS)]
-        colour = AGENTS[name][1] if name in AGENTS else spare
-        ink, amount = SHADES[taken[colour] % len(SHADES)]
-        shade = tuple(part + amount * (ink - part) for part in to_rgb(colour))
-        looks[label] = _look(shade, taken[colour])
-        taken[colour] += 1
-    return looks
+    """From labels and their agents' names."""
+    return series_looks({label: (agent_colour(name), agent_marker(name)) for label, name in agents.items()})
 
 
 def ordered_looks(labels: Iterable[str]) -> Looks:
     """For series that are not agents: from dark to light, in their order."""
     names = list(dict.fromkeys(labels))
-    ramp = matplotlib.colormaps["viridis"]
-    return {name: _look(ramp(0.85 * i / max(len(names) - 1, 1)), i) for i, name in enumerate(names)}
+    return {
+        name: {"color": colour, "linestyle": DASHES[i % len(DASHES)], "marker": MARKERS[i % len(MARKERS)]}
+        for i, (name, colour) in enumerate(zip(names, ramp(len(names)), strict=True))
+    }
 
 
 def spoken(column: str) -> str:

@@ -1,4 +1,4 @@
-"""Cells side by side: the series, the axes that tell them apart, and their names."""
+"""Cells side by side: the agents, the axes that tell them apart, and their names."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -6,44 +6,49 @@ from typing import Any
 
 from noisesweep.config.naming import telling_keys
 from noisesweep.config.plan import show
-from noisesweep.config.settings import RULES, column
+from noisesweep.config.report_options import Plot, ReportOptions
+from noisesweep.config.settings import column
+from noisesweep.report.arrangement import Arrangement
 from noisesweep.report.cells import TUNED, Result
-from noisesweep.report.style import agent_label, agent_looks, spoken
+from noisesweep.report.style import Looks, agent_label
+from noisesweep.report.words import Words, chosen, require_distinct
+from noisesweep.report.words import heading as heading
 
 MOST_LAMBDAS = 3  # with more, λ is a key like any other
 MOST_SERIES = 8
-
-
-def heading(key: str) -> str:
-    """A plugin's key keeps its section, so that it can meet no other column."""
-    return column(key) if key in RULES else key
 
 
 def _is_agents(key: str) -> bool:
     return key.startswith(("agent.", "policy"))
 
 
-def _value(result: Result, key: str) -> Any:
-    value = result.point[key]
-    return f"{value} (ceiling)" if key == "perception" and result.is_ceiling else value
-
-
 class View:
-    """Results to show together. Agents are the series; the other keys that vary are the axes."""
+    """Results to show together, under the user's labels.
 
-    def __init__(self, results: Sequence[Result]) -> None:
+    Tables and findings set agents side by side (`agent`) at each setting of the other keys that vary, the
+    `axes` (`panel`, `columns`). Figures do so too, unless `plot` gives the keys other roles (`place`).
+    """
+
+    def __init__(self, results: Sequence[Result], plot: Plot | None = None) -> None:
         self.results = list(results)
-        decays = {result.point["agent.lambda"] for result in results}
-        self._named = {"agent", "agent.lambda"} if len(decays - {None}) <= MOST_LAMBDAS else {"agent"}
+        self.options = results[0].store.plan.report if results else ReportOptions()
+        self.plot, self.words = plot or self.options.plot, Words(self.options.labels)
+        decays = {result.point["agent.lambda"] for result in results} - {None}
+        self._named = {"agent", "agent.lambda"} if len(decays) <= MOST_LAMBDAS else {"agent"}
+        self._decays_differ = len(decays) > 1
         keys = [key for key in self._varying() if key not in self._named]
         # A key that only some agents have makes variants of them, so that they meet the others in one panel.
         own = [key for key in keys if _is_agents(key) and any(r.point[key] is None for r in results)]
         variants = {tuple(result.point[key] for key in (*self._named, *own)) for result in results}
         self._variants = own if len(variants) <= MOST_SERIES else []
         self.axes = [key for key in keys if key not in self._variants]
-        self.looks = agent_looks({self.agent(result): result.cell["agent"] for result in results})
         metrics = {result.metric for result in results}
-        self.metric = metrics.pop() if len(metrics) == 1 else "cumulative_reward"
+        self.metric = self.plot.metric or (metrics.pop() if len(metrics) == 1 else "cumulative_reward")
+        self._arrangements: dict[tuple[str, ...], Arrangement] = {}
+        if self.words.labels:
+            require_distinct((r.cell["agent"], self.agent(r, "agent.lambda", *own)) for r in results)
+            for key in keys:
+                require_distinct((r.point[key], self.phrase(r, key)) for r in results)
 
     def _varying(self) -> list[str]:
         """With the world's keys even where they follow from the agent: a panel has one set of levels."""
@@ -66,15 +71,37 @@ class View:
         """The results that give each of the keys a number."""
         return [r for r in self.results if all(type(r.point[key]) in (int, float) for key in keys)]
 
-    def agent(self, result: Result) -> str:
-        decay = result.point["agent.lambda"] if "agent.lambda" in self._named else None
-        label = agent_label(result.cell["agent"], None if decay == TUNED else decay)
-        values = {key: result.point[key] for key in self._variants if result.point[key] is not None}
-        return ", ".join([label, *(f"{spoken(column(key))}={show(value)}" for key, value in values.items())])
+    def agent(self, result: Result, *without: str) -> str:
+        name, point = result.cell["agent"], result.point
+        told = "agent.lambda" in self._named and "agent.lambda" not in without
+        decay = point["agent.lambda"] if told and point["agent.lambda"] != TUNED else None
+        keys = [key for key in self._variants if key not in without and point[key] is not None]
+        if (label := chosen(self.words.labels, "agent", name)) is None:
+            label = agent_label(name, decay)
+        elif decay is not None and self._decays_differ:
+            keys.insert(0, "agent.lambda")
+        return ", ".join([label, *(self._variant(result, key) for key in keys)])
+
+    def _variant(self, result: Result, key: str) -> str:
+        """Beside its agent, a plugin's key needs no section."""
+        text = self.phrase(result, key)
+        return column(key) + text.removeprefix(key) if text.startswith(f"{key}=") else text
+
+    def world(self, result: Result) -> str:
+        return show(self.words.value("env.map", result.point.map_name))
+
+    def _marked(self, result: Result, key: str, value: Any) -> Any:
+        return f"{value} (ceiling)" if key == "perception" and result.is_ceiling else value
+
+    def value(self, result: Result, key: str) -> Any:
+        return self._marked(result, key, self.words.value(key, result.point[key]))
+
+    def phrase(self, result: Result, key: str) -> str:
+        return str(self._marked(result, key, self.words.setting(key, result.point[key])))
 
     def setting(self, result: Result, *without: str) -> dict[str, Any]:
         """Its place on the axes, as a table's columns."""
-        return {heading(key): _value(result, key) for key in self.axes if key not in without}
+        return {heading(key): self.value(result, key) for key in self.axes if key not in without}
 
     def columns(self, result: Result, *without: str) -> dict[str, Any]:
         return self.setting(result, *without) | {"agent": self.agent(result)}
@@ -87,20 +114,26 @@ class View:
     def sampled(self) -> str:
         """For the caption of what uses each result's `sample`."""
         counts = [result.sample.count for result in self.results if result.sample is not result]
-        return f" Only each cell's first {counts[0]:,} runs are used." if counts else ""
+        return f" Only each condition's first {counts[0]:,} runs are used." if counts else ""
 
     def panel(self, result: Result, *without: str) -> str:
         """Its place on the axes in words, or the name of its world if that leaves nothing to say."""
-        words = [
-            show(value) if name in ("env", "map", "perception") else f"{spoken(name)}={show(value)}"
-            for name, value in self.setting(result, *without).items()
-            if value is not None
-        ]
-        return ", ".join(words) or result.point.map_name
-
-    def place(self, result: Result, *without: str) -> dict[str, str]:
-        """Where it is drawn."""
-        return {"panel": self.panel(result, *without), "series": self.agent(result)}
+        keys = [key for key in self.axes if key not in without and result.point[key] is not None]
+        return ", ".join(self.phrase(result, key) for key in keys) or self.world(result)
 
     def name(self, result: Result) -> str:
         return f"{self.agent(result)} ({self.panel(result)})"
+
+    def along(self, *keys: str) -> Arrangement:
+        """The lines and panels of a figure that has these keys on its axes."""
+        if keys not in self._arrangements:
+            self._arrangements[keys] = Arrangement(self, keys)
+        return self._arrangements[keys]
+
+    def place(self, result: Result, *without: str) -> dict[str, str]:
+        """Where it is drawn. The looks that go with it are `along(*without).looks`."""
+        return self.along(*without).place(result)
+
+    @property
+    def looks(self) -> Looks:
+        return self.along().looks

@@ -42,7 +42,9 @@ def against(
     name, title = f"{metric}_by_{file_name(x)}", f"{spoken(metric).capitalize()} against {spoken(x)}"
     caption = "Means with 95 % intervals. Chance and the optimum are exact."
     log = "xy" if metric.endswith("length") else "x"
-    return line_chart(name, title, caption, pd.DataFrame(rows), x, metric, view.looks, log, columns)
+    return line_chart(
+        name, title, caption, pd.DataFrame(rows), x, metric, view.along(key).looks, log, columns
+    )
 
 
 def heat_chart(name: str, title: str, caption: str, data: pd.DataFrame, x: str, y: str, value: str) -> Chart:

@@ -52,5 +52,5 @@ def report(results: list[Result]) -> Report:
     ]
     named = rows.rename(columns={"panel": "task", "series": "agent"})
     about = "first_try", "Right at the first try", CAPTION
-    chart = line_chart(*about, rows, "sigma", "passed_percent", view.looks)
+    chart = line_chart(*about, rows, "sigma", "passed_percent", view.along(SIGMA).looks)
     return Report(findings, [Table(*about, named, {"sigma": ".12g"})], [chart])

@@ -1,0 +1,83 @@
+"""Which keys make a figure's lines, and which its panels."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from noisesweep.report.cells import Result
+from noisesweep.report.style import PALETTE, Looks, agent_colour, agent_marker, ramp, series_looks
+from noisesweep.report.words import chosen
+
+if TYPE_CHECKING:
+    from noisesweep.report.view import View
+
+
+class Arrangement:
+    """For a figure that has some keys `along` its axes. Every other key that varies gets a role."""
+
+    def __init__(self, view: "View", along: Sequence[str]) -> None:
+        self._view, plot = view, view.plot
+        series, panels = (
+            [key for key in keys or () if key not in along] for keys in (plot.series, plot.panels)
+        )
+        self._taken = {*along, *series, *panels}
+        given = [*series, *panels, *(key for key in along if key == plot.x)]
+        rest = [key for key in view.axes if key not in self._taken and not self._follows(key, given)]
+        agents = {self._words(result, ["agent"]) for result in view.results}
+        if plot.series is None:
+            series = ["agent"] * ("agent" not in self._taken)
+        elif "agent" not in self._taken and len(agents) > 1:
+            rest.append("agent")
+        if plot.series is None and plot.panels is not None:
+            series += rest
+        else:
+            panels += rest
+        self.series_keys, self.panel_keys = series or ["agent"], panels
+
+    def _follows(self, key: str, given: Sequence[str]) -> bool:
+        """As the map does from the env."""
+        settings = {(*(r.point[other] for other in given), r.point[key]) for r in self._view.results}
+        return bool(given) and len(settings) == len({setting[:-1] for setting in settings})
+
+    def _words(self, result: Result, keys: Sequence[str]) -> str:
+        view = self._view
+        return ", ".join(
+            view.agent(result, *self._taken) if key == "agent" else view.phrase(result, key)
+            for key in keys
+            if result.point[key] is not None
+        )
+
+    def series(self, result: Result) -> str:
+        return self._words(result, self.series_keys) or self._words(result, ["agent"])
+
+    def panel(self, result: Result) -> str:
+        return self._words(result, self.panel_keys) or self._view.world(result)
+
+    def place(self, result: Result) -> dict[str, str]:
+        return {"panel": self.panel(result), "series": self.series(result)}
+
+    @cached_property
+    def looks(self) -> Looks:
+        """The agent gives a line its colour if agents differ, and otherwise the first key that does."""
+        view, colours = self._view, self._view.options.colors
+        points = {self.series(result): result.point for result in view.results}
+        values = {key: list(dict.fromkeys(p[key] for p in points.values())) for key in self.series_keys}
+        differing = sorted((key for key in values if len(values[key]) > 1), key=lambda key: key != "agent")
+        lead = (differing or self.series_keys)[0]
+        order = values[lead]
+        if lead == "agent":
+            own = {name: (agent_colour(name), agent_marker(name)) for name in order}
+        elif len(order) > len(PALETTE) or all(type(value) in (int, float) for value in order):
+            order.sort(key=lambda value: value if type(value) in (int, float) else float("-inf"))
+            own = {
+                value: (colour, place)
+                for place, (value, colour) in enumerate(zip(order, ramp(len(order)), strict=True))
+            }
+        else:
+            own = {value: (PALETTE[place], place) for place, value in enumerate(order)}
+        bases = {}
+        for label, point in points.items():
+            wishes = [colours.get(label), *(chosen(colours, key, point[key]) for key in [lead, *values])]
+            colour, marker = own[point[lead]]
+            bases[label] = next(filter(None, wishes), colour), marker
+        return series_looks(bases)
