@@ -11,5 +11,8 @@ class NoisesweepError(Exception):
 def one_of(wrong: str, allowed: Iterable[str]) -> str:
     """List what is allowed, and the likeliest meaning of a misspelling."""
     names = sorted(allowed)
-    hints = [f" (did you mean {name}?)" for name in get_close_matches(wrong, names, n=1)]
-    return ", ".join(names) + "".join(hints)
+    return ", ".join(names) + nearest(wrong, names)
+
+
+def nearest(wrong: str, allowed: Iterable[str]) -> str:
+    return "".join(f" (did you mean {name}?)" for name in get_close_matches(wrong, sorted(allowed), n=1))

@@ -6,7 +6,8 @@ from itertools import pairwise
 
 from noisesweep.config.folders import SHIPPED, options, own_groups, user_folders
 from noisesweep.config.groups import GROUPS
-from noisesweep.config.settings import LAUNCHER_RULES, RULES
+from noisesweep.config.reporting.declared import KEYS, NAMED
+from noisesweep.config.settings import CELL_RULES, LAUNCHER_RULES, RULES
 from noisesweep.errors import NoisesweepError
 
 # Bash breaks words at =, so each reply loses what lies before the word that bash will replace.
@@ -56,10 +57,16 @@ def candidates(line: str, fixed: Iterable[str]) -> list[str]:
         launchers = [f"hydra.launcher.{key}" for rules in LAUNCHER_RULES.values() for key in rules]
         keys = [*groups, *RULES, *tuned, *launchers, "hydra.run.dir", "hydra.sweep.dir"]
         found = [*(f"{word.removesuffix(key)}{each}=" for each in keys), *fixed]
+        if word.startswith("report."):  # sooner, they would keep the command from completing
+            found += [f"report.{name}=".partition("<")[0] for name in KEYS | NAMED]
     return sorted(each for each in found if each.startswith(word))
 
 
 def _values(key: str) -> Sequence[str]:
+    if key.startswith("report."):
+        name = key.rpartition(".")[2]
+        keys = [*GROUPS, *CELL_RULES] if name in ("series", "panels", "x") else []
+        return [*keys, *(KEYS[name].choices if name in KEYS else ())]
     if key == "env.map":
         return [file.stem for file in (SHIPPED / "maps").iterdir()]
     return () if key not in RULES else ("false", "true") if RULES[key].kind is bool else RULES[key].choices

@@ -3,8 +3,11 @@
 import math
 
 from noisesweep.config.groups import PACKAGES
+from noisesweep.config.reporting.declared import KEYS, NAMED
 from noisesweep.config.settings import SETTINGS, shipped
 from noisesweep.setting import Setting
+
+_OF_THE_REPORT = KEYS | NAMED
 
 
 def _shown(value: object) -> str:
@@ -42,12 +45,17 @@ def help_lines() -> list[str]:
     entries = {
         f"{key}={_shown(s.default).replace(',', '')}": s.meaning + _owners(key) for key, s in SETTINGS.items()
     }
+    entries |= {f"report.{name}": key.meaning for name, key in _OF_THE_REPORT.items()}
     return [f"  {entry:<33}{meaning}" for entry, meaning in entries.items()]
 
 
 def reference_table() -> str:
     rows = [
         (f"`{key}`", _shown(s.default), _allowed(s), s.meaning + _owners(key)) for key, s in SETTINGS.items()
+    ]
+    rows += [
+        (f"`report.{name}`", _shown(key.default), key.allowed, key.meaning)
+        for name, key in _OF_THE_REPORT.items()
     ]
     return "\n".join(
         f"| {' | '.join(row)} |" for row in [("key", "default", "range", "meaning"), ("---",) * 4, *rows]

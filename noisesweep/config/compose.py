@@ -9,12 +9,17 @@ from noisesweep.config import map_names
 from noisesweep.config.cell import Cell
 from noisesweep.config.expansion import product
 from noisesweep.config.folders import SUFFIXES, own_groups, user_folders
-from noisesweep.config.launch import launch
+from noisesweep.config.launch import filled_alike, launch
 from noisesweep.config.layering import Layering, sweeper_params
 from noisesweep.config.layers import Axes, Values, is_launch
 from noisesweep.config.library import Library
 from noisesweep.config.overrides import parse_overrides
 from noisesweep.config.plan import Job, Plan
+from noisesweep.config.report_options import ReportOptions
+from noisesweep.config.reporting import words as reporting
+from noisesweep.config.reporting.entries import Given, gathered
+from noisesweep.config.reporting.fitting import fitted, value_of
+from noisesweep.config.reporting.vocabulary import Vocabulary
 from noisesweep.config.words import Override, as_words
 from noisesweep.errors import NoisesweepError
 
@@ -28,13 +33,15 @@ def compose(
     multirun: bool = False,
 ) -> Plan:
     words, folders, name = as_words(overrides), user_folders(config_dir), _primary_name(config_name)
-    typed = parse_overrides(words, folders)
+    of_the_report = [word for word in words if reporting.is_report(reporting.key_of(word))]
+    of_the_sweep = [word for word in words if word not in of_the_report]
+    typed = parse_overrides(of_the_sweep, folders)
     facts = {
         "hydra.runtime.cwd": str(Path.cwd()),
         "hydra.job.name": "noisesweep",
         "hydra.job.config_name": name,
         "hydra.job.override_dirname": ",".join(
-            sorted(w for w in words if not is_launch(w.lstrip("+").partition("=")[0]))
+            sorted(w for w in of_the_sweep if not is_launch(w.lstrip("+").partition("=")[0]))
         ),
     }
     names = map_names.MapNames()
@@ -51,9 +58,11 @@ def compose(
             "these experiments differ in their study, store or launcher; run them one at a time"
         )
     where = first[0]
+    jobs = _distinct([job for job, _ in found])
+    layout, report = _report(sweeps, reporting.parse(of_the_report), jobs, points)
     return Plan(
-        _distinct([job for job, _ in found]),
-        sweeps[0].study,
+        jobs,
+        replace(sweeps[0].study, report=layout),
         where.output,
         where.workers,
         where.slurm,
@@ -61,7 +70,20 @@ def compose(
         str(config_dir) if config_dir else None,
         None if name == "config" else name,
         tuple(points),
+        report,
     )
+
+
+def _report(
+    sweeps: list[Layering], typed: Values, jobs: Sequence[Job], points: list[Values]
+) -> tuple[str | None, ReportOptions]:
+    """Its layout and its options. Of several experiments, each lies over those before it."""
+    library = sweeps[0].library
+    layers = [*(given for sweep in sweeps for given in sweep.report_keys), Given(typed)]
+    tree = gathered(layers, lambda key, value: filled_alike(library, key, {key: value}, points))
+    known = {key for sweep in sweeps for key in sweep.known}
+    vocabulary = Vocabulary(jobs, known, [v for sweep in sweeps for v in sweep.written], library.folders)
+    return value_of(tree, "layout"), fitted(tree, vocabulary)
 
 
 def compose_cell(

@@ -7,6 +7,7 @@ from noisesweep.config.groups import GROUPS
 from noisesweep.config.layers import Axes, Values
 from noisesweep.config.map_names import shipped_maps
 from noisesweep.config.plan import Plan
+from noisesweep.config.reporting.writing import as_mapping
 
 _WORLD = {"env.gym", "env.gym_options"}  # options go with their world, so these stay in one layer
 
@@ -33,6 +34,7 @@ def as_config(plan: Plan) -> dict[str, Any]:
         "blocks": any(blocks) and blocks,
     }
     settings |= {f"study.{key}": value for key, value in study.items() if value}
+    settings |= {"report": report} if (report := as_mapping(plan.report)) else {}
     return json.loads(json.dumps({"defaults": [*defaults, "_self_"], **_nested(settings)}))
 
 

@@ -49,7 +49,7 @@ def launch(library: Library, layers: list[Values], points: list[Values], multiru
     values["hydra.runtime.output_dir"] = f"${{{store[-1]}}}"
 
     def filled(key: str) -> Any:
-        return _filled(library, key, values, points)
+        return filled_alike(library, key, values, points)
 
     folders = {typed_path(TEXT.check(key, filled(key))) for key in store}
     if len(folders) > 1:
@@ -82,7 +82,8 @@ def launch(library: Library, layers: list[Values], points: list[Values], multiru
     return Launch(folders.pop(), workers, settings if target == "slurm" else None)
 
 
-def _filled(library: Library, key: str, values: Values, points: list[Values]) -> Any:
+def filled_alike(library: Library, key: str, values: Values, points: list[Values]) -> Any:
+    """The one value that a key has at every point."""
     if not is_pending(values[key]):
         return values[key]
     first, *others = (library.interpolator.fill(key, point | values) for point in points)

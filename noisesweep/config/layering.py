@@ -9,6 +9,8 @@ from noisesweep.config.layers import Axes, Layer, Values, is_launch
 from noisesweep.config.library import Library, blaming
 from noisesweep.config.overrides import parse_params
 from noisesweep.config.plan import listed
+from noisesweep.config.reporting.entries import Given
+from noisesweep.config.reporting.words import apart
 from noisesweep.config.resolve import Resolver
 from noisesweep.config.study import as_axes, load_study
 from noisesweep.errors import NoisesweepError
@@ -18,7 +20,7 @@ def sweeper_params(library: Library) -> list[Layer]:
     layers = []
     for sheet in library.primary.params:
         with blaming(sheet.file):
-            axes = parse_params(sheet.values, library.folders)
+            axes = parse_params(apart(sheet.values)[0], library.folders)
         layers.append(Layer(library.settle(sheet.file, axes), sheet.file))
     return layers
 
@@ -27,10 +29,11 @@ class Layering:
     """Under one choice of experiment: the study, the launch keys of each layer, and the cells."""
 
     def __init__(self, library: Library, typed: Axes, names: map_names.MapNames) -> None:
-        self.library, resolver, sheets = library, Resolver(library, names), library.primary.overlays
+        resolver, sheets = Resolver(library, names), library.primary.overlays
+        self.library, self.known = library, resolver.known
         typed = {key: library.interpolator.early(key, values) for key, values in typed.items()}
         layers = [
-            *(Layer(as_axes(s.file, s.values), s.file) for s in sheets),
+            *(Layer(as_axes(s.file, apart(s.values)[0]), s.file) for s in sheets),
             *sweeper_params(library),
             Layer(typed),
         ]
@@ -58,6 +61,24 @@ class Layering:
         kept = [replace(layer, axes=_of_cells(layer.axes, "study", *library.picks)) for layer in layers]
         study = replace(self.study, blocks=[_of_cells(block) for block in self.study.blocks])
         self.expansion = Expansion(resolver, kept[:cut], study, kept[cut:])
+        self.written = [value for layer in layers + blocks for axis in layer.axes.values() for value in axis]
+        files = [apart(sheet.values)[1] for sheet in (*sheets, *library.primary.params)]
+        own = [Given(values, layer.file) for values, layer in zip(files, layers, strict=False)]
+        beneath = [*(Given(sheet.values, sheet.file) for sheet in library.primary.report), *own[:cut]]
+        self.report_keys = [
+            *(_under(given, [*kept, *blocks]) for given in beneath),
+            *(_under(given, kept[cut:]) for given in study.report_keys),
+            *(_under(given, kept[index:]) for index, given in enumerate(own[cut:], cut)),
+        ]
+
+
+def _under(given: Given, layers: list[Layer]) -> Given:
+    """Narrowed if others among the layers shape the sweep. config.yaml holds defaults for every sweep."""
+    others = (layer for layer in layers if layer.file != given.file)
+    shaped = any(not key.startswith("seeds") for layer in others for key in layer.axes)
+    return replace(
+        given, narrowed=given.narrowed or shaped or bool(given.file and given.file.stem == "config")
+    )
 
 
 def _of_cells(axes: Axes, *also: str) -> Axes:

@@ -14,6 +14,7 @@ from noisesweep.config.folders import SHIPPED, SUFFIXES, files_in, options, type
 from noisesweep.config.interpolation import Interpolator, is_pending
 from noisesweep.config.layers import Values, is_path, merged, outside, within
 from noisesweep.config.primary import Primary, arrange
+from noisesweep.config.reporting.words import apart
 from noisesweep.errors import NoisesweepError
 from noisesweep.files import read_text
 from noisesweep.rules import Rule
@@ -89,6 +90,7 @@ class Library:
 
     def settle(self, file: Path, values: Values) -> Values:
         """Fill in what needs no other key, and take each path from the folder of the file that gives it."""
+        values, report = apart(values)
         values = {key: self.interpolator.early(key, value) for key, value in values.items()}
         for key, value in values.items():
             if is_path(key):
@@ -96,7 +98,7 @@ class Library:
                 if key == "env.map":
                     paths = map_names.ours(paths, [file.parent, file.parent.parent / "maps"], file)
                 values[key] = paths if isinstance(value, list) else paths[0]
-        return values
+        return values | report
 
 
 @contextmanager

@@ -12,6 +12,7 @@ from noisesweep.config.cell import Cell
 from noisesweep.config.hydra_forms import PARAMS
 from noisesweep.config.layers import STORE_KEYS, Values, is_launch
 from noisesweep.config.report_options import ReportOptions
+from noisesweep.config.reporting.words import is_report, key_of
 from noisesweep.config.study import Study
 from noisesweep.seeds import Seeds
 
@@ -50,12 +51,14 @@ class Plan:
     @property
     def choosing(self) -> list[str]:
         """The overrides that decide which runs it has."""
-        words = (word.lstrip("+") for word in self.overrides)
+        words = (word.lstrip("+") for word in self.overrides if not is_report(key_of(word)))
         return sorted(word for word in words if word.startswith(PARAMS) or not is_launch(_key(word)))
 
     @property
     def name(self) -> str:
         """Of its report: the primary config's and the study's, if nothing that matters is overridden."""
+        if self.report.name:
+            return self.report.name
         own = "-".join(dict.fromkeys(filter(None, [self.config_name, self.study.name])))
         if not (words := [word for word in self.choosing if _key(word) != "study"]):
             return own or "default"

@@ -8,6 +8,7 @@ from noisesweep.config.defaults import Sheet
 from noisesweep.config.groups import GROUPS
 from noisesweep.config.hydra_forms import PARAMS
 from noisesweep.config.layers import Values, is_launch, merged, outside, within
+from noisesweep.config.reporting.words import apart
 from noisesweep.errors import NoisesweepError
 
 
@@ -20,6 +21,7 @@ class Primary:
     overlays: list[Sheet] = field(default_factory=list)
     params: list[Sheet] = field(default_factory=list)  # overrides as one would type them, by key
     study: list[Sheet] = field(default_factory=list)  # a study written in place
+    report: list[Sheet] = field(default_factory=list)  # the `report.` keys of `everywhere`
 
     @property
     def everywhere(self) -> Values:
@@ -46,8 +48,10 @@ def arrange(sheets: list[Sheet], settle: Callable[[Path, Values], Values]) -> Pr
         weak = {key: value for key, value in own.items() if _group_of(key) in later}
         study = {key: value for key, value in own.items() if key.startswith("study.")}
         strong = {key: value for key, value in own.items() if key not in weak and key not in study}
+        floor, report = apart(settle(file, within(values, "everywhere", file)))
         for layers, found in (
-            (primary.floor, settle(file, within(values, "everywhere", file))),
+            (primary.floor, floor),
+            (primary.report, report),
             (before_groups, weak),
             (primary.overlays, strong),
             (primary.params, within(values, PARAMS, file)),
@@ -60,6 +64,6 @@ def arrange(sheets: list[Sheet], settle: Callable[[Path, Values], Values]) -> Pr
 
 def _group_of(key: str) -> str | None:
     section, dot, _ = key.partition(".")
-    return (
-        None if not dot or section in ("hydra", "study", "tune") else section if section in GROUPS else "env"
-    )
+    if not dot or section in ("hydra", "study", "tune", "report"):
+        return None
+    return section if section in GROUPS else "env"

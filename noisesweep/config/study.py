@@ -1,23 +1,17 @@
 """A study: blocks of axes, each a Cartesian product, which the command line can narrow."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from noisesweep.config.layers import Axes, Values, flatten, merged, outside, within
 from noisesweep.config.library import Library, Option, blaming
+from noisesweep.config.reporting.entries import Given
+from noisesweep.config.reporting.words import apart
 from noisesweep.errors import NoisesweepError
 from noisesweep.rules import TEXT, Rule, checked
 
-# config/ may not import the layouts, so it goes by the names of their folders.
-_STUDIES = Path(__file__).parent.parent / "studies"
-LAYOUTS = tuple(file.parent.name for file in _STUDIES.glob("*/__init__.py"))
-RULES = {
-    "description": TEXT,
-    "report": Rule(str, choices=LAYOUTS),
-    "settings": Rule(dict),
-    "blocks": Rule(list),
-}
+RULES = {"description": TEXT, "report": Rule(object), "settings": Rule(dict), "blocks": Rule(list)}
 
 
 @dataclass(frozen=True)
@@ -27,6 +21,7 @@ class Study:
     report: str | None = None  # its own layout, if it has one
     blocks: list[Axes] = field(default_factory=lambda: [{}])
     file: Path | None = None
+    report_keys: tuple[Given, ...] = ()  # of each file that it builds on, and its own
 
     def axis(self, key: str) -> list[Any]:
         """The values that the study gives a key."""
@@ -41,19 +36,27 @@ def load_study(library: Library, name: str | None) -> Study:
     option = Option(library.option("study", name).file if name else sheets[-1].file, sheets)
     content: Values = {}
     blocks: list[Values] = []
+    report_keys: list[Given] = []
     for sheet in sheets:
-        own = outside(within(sheet.values, "study", sheet.file), "settings")
+        own, report = apart(within(sheet.values, "study", sheet.file))
+        shaping, more = apart(within(own, "settings", sheet.file))
+        if shaping or "blocks" in own:
+            report_keys = [replace(given, narrowed=True) for given in report_keys]
+        report_keys.append(Given(report | more, sheet.file))
+        own = outside(own, "settings")
         content |= checked(RULES, own, str(sheet.file))
         if "blocks" in own:
             trees = (Rule(dict).check(f"{sheet.file}: a block", block) for block in own["blocks"])
             blocks = [library.settle(sheet.file, flatten(tree, sheet.file)) for tree in trees]
-    settings = library.section(option, "study.settings")
+            for key in (key for block in blocks for key in apart(block)[1]):
+                raise NoisesweepError(f"{sheet.file}: {key} is not for one block; put it under `report:`")
+    settings = library.section(option, "study.settings", "report")
     if name and not (settings or blocks):
         raise NoisesweepError(f"{option.file}: a study needs settings, blocks or both")
     with blaming(option.file):
         axes = [as_axes(option.file, merged(map(_whole, (settings, block)))) for block in blocks or [{}]]
     description = str(library.interpolator.early("description", content.get("description", "")))
-    return Study(name, description, content.get("report"), axes, option.file)
+    return Study(name, description, None, axes, option.file, tuple(report_keys))
 
 
 def _whole(values: Values) -> Values:

@@ -11,6 +11,7 @@ from hydra.core.override_parser.types import Quote, QuotedString
 from noisesweep import limits
 from noisesweep.config import hydra_forms
 from noisesweep.config.layers import STORE_KEYS, flatten, is_group, is_path, rule_of
+from noisesweep.config.reporting import words as reporting
 from noisesweep.errors import NoisesweepError
 
 Override = str | Mapping[str, Any]
@@ -32,6 +33,8 @@ def as_words(overrides: Iterable[Override]) -> list[str]:
 
 def as_word(key: str, value: Any) -> str:
     value = _plain(value)
+    if reporting.is_report(key):
+        return reporting.as_word(key, value)
     rule = rule_of(key)
     values = value if isinstance(value, list) and not (rule and rule.kind is list) else [value]
     if not values:
@@ -47,7 +50,7 @@ def _plain(value: Any) -> Any:
     """Arrays, ranges, NumPy's numbers and paths as YAML would give them."""
     value = value.tolist() if hasattr(value, "tolist") else value
     if isinstance(value, Mapping):
-        return {name: _plain(each) for name, each in value.items()}
+        return {str(name): _plain(each) for name, each in value.items()}
     if isinstance(value, Iterable) and not isinstance(value, str | bytes):
         return list(map(_plain, itertools.islice(value, limits.CELLS + 1)))
     return os.fspath(value) if isinstance(value, os.PathLike) else value

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from noisesweep.config.cell import Cell
 from noisesweep.config.plan import Plan
-from noisesweep.config.study import LAYOUTS
+from noisesweep.config.reporting.declared import LAYOUTS
 from noisesweep.studies.papers import Published
 
 if TYPE_CHECKING:

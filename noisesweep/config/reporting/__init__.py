@@ -1,0 +1,1 @@
+"""The `report.` keys, from what is typed or written to the `ReportOptions` of a plan."""
