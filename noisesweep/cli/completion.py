@@ -6,6 +6,7 @@ from itertools import pairwise
 
 from noisesweep.config.folders import SHIPPED, options, own_groups, user_folders
 from noisesweep.config.groups import GROUPS
+from noisesweep.config.layers import twin
 from noisesweep.config.reporting.declared import KEYS, NAMED
 from noisesweep.config.settings import CELL_RULES, LAUNCHER_RULES, RULES
 from noisesweep.errors import NoisesweepError
@@ -53,7 +54,7 @@ def candidates(line: str, fixed: Iterable[str]) -> list[str]:
         start = word.removesuffix(text.rpartition(",")[2])
         found = [start + value for value in (options(key, folders) if key in groups else _values(key))]
     else:
-        tuned = [key.replace("agent.", "tune.") for key in RULES if key.startswith("agent.")]
+        tuned = [twin(key) for key in RULES if twin(key) != key]
         launchers = [f"hydra.launcher.{key}" for rules in LAUNCHER_RULES.values() for key in rules]
         keys = [*groups, *RULES, *tuned, *launchers, "hydra.run.dir", "hydra.sweep.dir"]
         found = [*(f"{word.removesuffix(key)}{each}=" for each in keys), *fixed]

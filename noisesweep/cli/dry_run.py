@@ -12,7 +12,7 @@ from noisesweep.sweep.late_changes import warn_of_late_changes
 from noisesweep.sweep.pilots import costs
 from noisesweep.sweep.results import Results
 from noisesweep.sweep.run import worker_count
-from noisesweep.sweep.tuning import schedule, tune
+from noisesweep.sweep.tuning import Outcome, schedule, tune
 
 INTERPRETER_BYTES = 280e6
 
@@ -21,17 +21,18 @@ def _stored(results: Results, job: Job) -> int:
     return seeds.count(job.seeds) - sum(seeds.count(gap.seeds) for gap in results.missing([job]))
 
 
-def _counts(results: Results, job: Job, settled: bool) -> tuple[int, int]:
+def _counts(results: Results, job: Job, settled: Outcome | None) -> tuple[int, int]:
     """The runs that a job takes, and how many are stored: an estimate until its search is settled."""
     wanted = seeds.count(job.seeds)
     if not job.search:
         return wanted, _stored(results, job)
+    if settled:
+        return settled.runs + wanted, settled.runs + _stored(results, job)
     budget, searched = 0, range(0)
     for count, so_far in schedule(job.search):
         budget, searched = budget + count * (len(so_far) - len(searched)), so_far
-    if settled:
-        return budget + wanted, budget + _stored(results, job)
     tried = sum(_stored(results, Job(cell, (searched,))) for cell in job.search.candidates)
+    budget = job.search.runs if job.search.runs and job.search.ranges else budget
     return budget + wanted, min(budget, tried)
 
 
@@ -60,11 +61,11 @@ def run(plan: Plan) -> None:
     cost.check_limits(plan.jobs)
     warn_of_late_changes(plan.jobs)
     results, workers = Results(plan), worker_count(plan)
-    jobs, outcomes = tune(results, lambda trials: None)
-    settled = {outcome.job for outcome in outcomes}
+    jobs, outcomes = tune(results, plan.jobs, lambda trials: None)
+    settled = {outcome.job: outcome for outcome in outcomes}
     rows, work = cell_columns([job.cell for job in plan.jobs]), {}
     for row, job in zip(rows, jobs, strict=True):
-        wanted, stored = _counts(results, job, job in settled)
+        wanted, stored = _counts(results, job, settled.get(job))
         row |= {"tuned": " ".join(map(column, job.search.keys)) if job.search else "", "runs": f"{wanted:,}"}
         row |= {"stored": f"{stored:,}", "to compute": f"{wanted - stored:,}"}
         if wanted > stored:
@@ -72,5 +73,7 @@ def run(plan: Plan) -> None:
     print_table(rows)
     runs = counted(sum(work.values()), "run")
     print(f"\n{counted(len(rows), 'cell')}; {runs} to compute on {counted(workers, 'worker')}.", flush=True)
+    if any(job.search and job.search.ranges and not job.search.runs for job in set(jobs) - settled.keys()):
+        print("A search that tries values beside its winner takes more runs than these.")
     if work:
         _print_costs(work, workers, plan)

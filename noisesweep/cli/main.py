@@ -103,7 +103,7 @@ def _catalogue(config_dir: str | None) -> str:
             "\nkeys, with the defaults that hold where an env brings none:",
             *help_lines(),
             entry("env.", ["map", "gym", "gym_options"]),
-            entry("tune.", ["any of the agent's keys", "with the values to try"]),
+            entry("tune.", ["<agent's key>", "<part>.<key>", "with values or an interval to try"]),
             entry("also", ["output", "workers", "hydra/launcher=joblib or submitit_slurm"]),
             "\n" + EXAMPLES,
         ]

@@ -7,6 +7,7 @@ import yaml
 
 from noisesweep import seeds
 from noisesweep.config.export import as_config
+from noisesweep.config.layers import twin
 from noisesweep.config.plan import Job, Plan
 
 _NUMERIC = re.compile(r"[-+.]*\d")
@@ -25,10 +26,9 @@ def _settings(job: Job) -> dict[str, Any]:
     settings = {"cell": job.cell.id, **job.cell.description, "seeds": seeds.describe(job.seeds)}
     if job.search:
         del settings["cell"]  # which one, only the search can tell
-        for key in job.search.keys:
-            del settings[key]
-            tried = dict.fromkeys(cell[key] for cell in job.search.candidates)
-            settings[key.replace("agent.", "tune.")] = list(tried)
+        for key, written in job.search.written.items():
+            settings.pop(key, None)
+            settings[twin(key)] = written
     return settings
 
 

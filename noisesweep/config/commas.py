@@ -3,7 +3,7 @@
 import logging
 from typing import Any
 
-from noisesweep.config.layers import rule_of
+from noisesweep.config.layers import rule_of, twin
 
 # Keys whose values are usually fractions, and the largest whole number that one would sweep beside 0.
 _USUAL = {"noise.sigma": 1, "noise.reward": 10, "agent.alpha": 0, "agent.alpha_r": 0}
@@ -23,7 +23,7 @@ def warn(key: str, values: list[Any], where: str) -> None:
     if not (advice := hint(key, values)):
         return
     usual, pairs = (
-        _USUAL.get(key.replace("tune.", "agent.")),
+        _USUAL.get(key, _USUAL.get(twin(key))),
         list(zip(values[::2], values[1::2], strict=True)),
     )
     odd = usual is not None and all(

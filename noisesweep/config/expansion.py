@@ -4,12 +4,14 @@ import itertools
 import math
 from collections.abc import Container, Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 
 from noisesweep.config.interpolation import is_pending
-from noisesweep.config.keys import check_keys, check_used, twin
-from noisesweep.config.layers import Axes, Layer, Values, canonical, merged
-from noisesweep.config.plan import Job, Search, listed
+from noisesweep.config.keys import check_keys, check_used
+from noisesweep.config.layers import Axes, Layer, Values, canonical, merged, outside, twin
+from noisesweep.config.plan import Job, listed
 from noisesweep.config.resolve import Resolver
+from noisesweep.config.search import Search, first_values
 from noisesweep.config.study import Study
 from noisesweep.errors import NoisesweepError
 
@@ -48,12 +50,21 @@ def _tuned(layers: Iterable[Layer]) -> Axes:
     return {key: values[0] if isinstance(values[0], list) else values for key, values in grid.items()}
 
 
+def _respelt(layer: Layer) -> Layer:
+    """tune.agent.alpha is tune.alpha."""
+    axes = {key.replace("tune.agent.", "tune.", 1): values for key, values in layer.axes.items()}
+    if len(axes) < len(layer.axes):
+        raise NoisesweepError(f"{layer.where}a key is tuned twice, as tune.<key> and as tune.agent.<key>")
+    return replace(layer, axes=axes)
+
+
 class Expansion:
     """The study's blocks lie over the layers `beneath`. Those `above` narrow it; the last is typed."""
 
     def __init__(self, resolver: Resolver, beneath: list[Layer], study: Study, above: list[Layer]) -> None:
         self.resolver, self.study = resolver, study
-        blocks = [Layer(block, study.file) for block in study.blocks]
+        beneath, above = list(map(_respelt, beneath)), list(map(_respelt, above))
+        blocks = [_respelt(Layer(block, study.file)) for block in study.blocks]
         check_keys(resolver, [*beneath, *blocks, *above])
         self.above = _in_force(above)
         self.blocks = [_in_force([*beneath, block]) for block in blocks]
@@ -63,9 +74,8 @@ class Expansion:
         }
         # An axis that the command line narrows or replaces counts once.
         self.size = sum(
-            math.prod(
-                len(values) for axes in (*map(_swept, layers), _tuned(layers)) for values in axes.values()
-            )
+            math.prod(len(values) for layer in layers for values in _swept(layer).values())
+            * math.prod(len(first_values(*each)) for each in _tuned(layers).items())
             for layers in (_in_force([*block, *above]) for block in self.blocks)
         )
 
@@ -119,25 +129,24 @@ class Expansion:
                 yield point, applied
 
     def _job(self, point: Values, applied: Values, grid: Axes) -> tuple[Job, Values]:
-        found = [self.resolver.resolve(point, applied, trial) for trial in product(grid)]
-        values, cells = found[0].values, {each.cell.id: each.cell for each in found}
+        resolve = partial(self.resolver.resolve, point, applied)
+        found = list(map(resolve, product({key: first_values(key, grid[key]) for key in grid})))
+        values = found[0].values
         reported = range(values["seeds.start"], values["seeds.start"] + values["seeds.count"])
-        keys = tuple(key for key in grid if key in values)
-        if not keys:
-            return Job(found[0].cell, (reported,)), {
-                k: v for k, v in values.items() if not k.startswith("tuning.")
-            }
-        search = Search(
-            tuple(cells.values()), keys, *(values[f"tuning.{k}"] for k in ("runs", "metric", "start"))
-        )
-        if reported.start < search.start + search.runs and search.start < reported.stop:
+        tuned = {key: grid[key] for key in grid if any(key in each.values for each in found)}
+        if not tuned:
+            return Job(found[0].cell, (reported,)), outside(values, "tuning")
+        search = Search.of(found, tuned, resolve)
+        if reported.start < search.start + search.budget and search.start < reported.stop:
             raise NoisesweepError(
                 f"seeds.start={reported.start} and tuning.start={search.start} would report seeds that the"
                 " search uses; move them apart"
             )
         # A key that follows a tuned one stays as it was written.
         fixed = {
-            k: v for k, v in values.items() if k not in keys and all(e.values.get(k) == v for e in found)
+            k: v for k, v in values.items() if k not in tuned and all(e.values.get(k) == v for e in found)
         }
-        written = {k: v for k, v in (point | applied).items() if k in values and k not in keys} | fixed
-        return Job(found[0].cell, (reported,), search), written | {twin(key): grid[key] for key in keys}
+        written = {k: v for k, v in (point | applied).items() if k in values and k not in tuned} | fixed
+        return Job(found[0].cell, (reported,), search), written | {
+            twin(k): v for k, v in search.written.items()
+        }

@@ -4,20 +4,15 @@ import itertools
 from contextlib import nullcontext
 
 from noisesweep.config import commas
-from noisesweep.config.groups import GROUPS
+from noisesweep.config.groups import GROUPS, PACKAGES
 from noisesweep.config.interpolation import is_pending
 from noisesweep.config.launch import single
-from noisesweep.config.layers import CHOSEN, Layer, canonical, is_launch
+from noisesweep.config.layers import CHOSEN, Layer, canonical, is_launch, twin
 from noisesweep.config.library import blaming
 from noisesweep.config.plan import listed
+from noisesweep.config.ranges import interval
 from noisesweep.config.resolve import NEEDS, Resolver
 from noisesweep.errors import NoisesweepError, one_of
-
-
-def twin(key: str) -> str:
-    """agent.alpha for tune.alpha, and the other way about."""
-    section, dot, name = key.partition(".")
-    return f"{ {'agent': 'tune', 'tune': 'agent'}.get(section, section) }.{name}" if dot else key
 
 
 def check_keys(resolver: Resolver, layers: list[Layer]) -> None:
@@ -47,6 +42,8 @@ def check_keys(resolver: Resolver, layers: list[Layer]) -> None:
 def _check_key(layer: Layer, key: str, known: set[str], may_tune: bool) -> None:
     values, tuned = layer.axes[key], may_tune and key.startswith("tune.")
     meant = twin(key) if tuned else key
+    if tuned:
+        _check_tunable(f"{layer.where}{key}={listed(values)}", meant, known)
     if meant not in known:
         akin = _akin(meant, known | {*CHOSEN, "experiment"})
         raise NoisesweepError(
@@ -57,6 +54,8 @@ def _check_key(layer: Layer, key: str, known: set[str], may_tune: bool) -> None:
     if key.startswith("tuning."):
         single(layer, key)
     values = values[0] if tuned and len(values) == 1 and isinstance(values[0], list) else values
+    if tuned and (span := interval(layer.where + key, values)):
+        values = [span.low, span.high]
     for value in values:
         try:
             if not is_pending(value):
@@ -68,6 +67,17 @@ def _check_key(layer: Layer, key: str, known: set[str], may_tune: bool) -> None:
                 else commas.hint(key, values)
             )
             raise NoisesweepError(f"{error}; {hint}" if hint else error) from None
+
+
+def _check_tunable(word: str, key: str, known: set[str]) -> None:
+    tunable = {other for other in known if twin(other) != other and not other.endswith(".code")}
+    section, _, name = key.partition(".")
+    if key in tunable:
+        return
+    if others := sorted(twin(other) for other in tunable if other.endswith(f".{name}")):
+        raise NoisesweepError(f"{word}: no such key; write {' or '.join(others)}")
+    if section not in PACKAGES or name in (*GROUPS, "code"):
+        raise NoisesweepError(f"{word} is not allowed: only a setting of the {', '.join(PACKAGES)} is tuned")
 
 
 def _akin(key: str, known: set[str]) -> set[str]:
@@ -90,15 +100,16 @@ def check_used(used: set[str], beneath: list[Layer], blocks: list[Layer], above:
         if layer.file and layer.file.stem != "config":  # which holds defaults for every sweep
             written += [(layer, key) for key in layer.axes if not turned & {"env", _section(key)}]
     for layer, key in written:
-        if key not in used and not (key.startswith("agent.") and twin(key) in used):
+        if key not in used and twin(key) not in used:
+            meant = twin(key) if key.startswith("tune.") else key
             need = "an agent that has it" if _section(key) == "agent" else "its plugin"
             need += " and test.episodes above 0" * (_section(key) == "test")
             raise NoisesweepError(
                 f"{layer.where}{key}={listed(layer.axes[key])} is used by no cell of the sweep:"
-                f" it needs {'a tune.* key' if key.startswith('tuning.') else NEEDS.get(key, need)}"
+                f" it needs {'a tune.* key' if key.startswith('tuning.') else NEEDS.get(meant, need)}"
             )
 
 
 def _section(key: str) -> str:
-    section = key.partition(".")[0]
-    return "agent" if section in ("tune", "tuning") else section
+    section = (twin(key) if key.startswith("tune.") else key).partition(".")[0]
+    return "agent" if section == "tuning" else section

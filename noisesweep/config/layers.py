@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from noisesweep.config.groups import GROUPS
+from noisesweep.config.groups import GROUPS, PACKAGES
 from noisesweep.config.hydra_forms import PARAMS
 from noisesweep.config.settings import BUDGETS, LAUNCH_RULES, LAUNCHER_RULES, RULES
 from noisesweep.errors import NoisesweepError
@@ -18,7 +18,7 @@ Axes = dict[str, list[Any]]  # each key's values; a sweep has several
 CHOSEN = (*GROUPS, "study", "hydra/launcher")  # the keys whose value names a file
 STORE_KEYS = ("output", "hydra.sweep.dir", "hydra.run.dir")
 # Setting one of a pair replaces the other, wherever that came from.
-RIVALS = (BUDGETS, ("env.map", "env.gym"))
+RIVALS = (BUDGETS, ("env.map", "env.gym"), ("tuning.runs", "tuning.per_candidate"))
 _ALL_RULES = RULES | {
     f"hydra.launcher.{key}": rule for rules in LAUNCHER_RULES.values() for key, rule in rules.items()
 }
@@ -60,7 +60,15 @@ def rule_of(key: str) -> Rule | None:
     """None for a key that only a plugin could know."""
     if key in CHOSEN or key in STORE_KEYS or key.endswith(".code"):
         return TEXT
-    return _ALL_RULES.get(key.replace("tune.", "agent.", 1))
+    return _ALL_RULES.get(twin(key) if key.startswith("tune.") else key)
+
+
+def twin(key: str) -> str:
+    """policy.beta for tune.policy.beta, agent.alpha for tune.alpha, and the other way about."""
+    section, dot, name = key.partition(".")
+    if section == "tune" and dot:
+        return name if "." in name else f"agent.{name}"
+    return f"tune.{key.removeprefix('agent.')}" if dot and section in PACKAGES else key
 
 
 def canonical(key: str, value: Any, where: str = "") -> Any:

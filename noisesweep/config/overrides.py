@@ -47,6 +47,8 @@ def _parsed(word: str, folders: list[Path]) -> Axes:
         values = _paths(text, several=key not in STORE_KEYS)
     elif is_group(key) and not re.match(r"\w+\(|[\[{]", text):
         values = [None if name == "null" else name for name in _paths(text, several=True)]
+    elif key.startswith("tune.") and re.match(r"\s*(\w+\s*\(.*)?interval\s*\(", text):
+        values = [text.strip()]  # as a file gives it
     else:
         values = _values(key, text, folders)
     if not values or any(value in ("", []) for value in values):
@@ -83,7 +85,7 @@ def _values(key: str, text: str, folders: list[Path]) -> list[Any]:
         if not override.is_sweep_override():
             return [override.value()]
         if override.is_interval_sweep():
-            raise ValueError("an interval has no list of values; write range(start,stop,step)")
+            raise ValueError("an interval is for a tune.<key>; to sweep, write range(start,stop,step)")
         if isinstance(value := override.value(), Glob):
             return value.filter(list(options(key, folders)))
         if isinstance(value, RangeSweep):

@@ -13,19 +13,9 @@ from noisesweep.config.hydra_forms import PARAMS
 from noisesweep.config.layers import STORE_KEYS, Values, is_launch
 from noisesweep.config.report_options import ReportOptions
 from noisesweep.config.reporting.words import is_report, key_of
+from noisesweep.config.search import Search
 from noisesweep.config.study import Study
 from noisesweep.seeds import Seeds
-
-
-@dataclass(frozen=True)
-class Search:
-    """Cells that differ only in the tuned keys, of which one will be reported."""
-
-    candidates: tuple[Cell, ...]
-    keys: tuple[str, ...]
-    runs: int
-    metric: str | None
-    start: int
 
 
 @dataclass(frozen=True)

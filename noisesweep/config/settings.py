@@ -65,7 +65,9 @@ _OF_THE_JOB = {
         Setting("start", 0, "the first seed", SEED.low, SEED.high),
     ],
     "tuning": [
-        Setting("runs", 200, "a search's budget", 1, limits.RUNS_PER_CELL),
+        Setting("per_candidate", 50, "a search's runs, for each candidate", 1, limits.RUNS_PER_CELL),
+        Setting("runs", None, "or this: the most runs that it may use", 1, limits.RUNS_PER_CELL, kind=int),
+        Setting("widen", True, "whether it goes past the edge at which a winner lies"),
         Setting("metric", None, "what it ranks by; null lets the world decide", choices=METRICS, kind=str),
         Setting("start", 10**9, "its first seed", SEED.low, SEED.high),
     ],

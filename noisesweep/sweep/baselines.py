@@ -11,7 +11,7 @@ import numpy as np
 
 from noisesweep import limits
 from noisesweep.config.cell import Cell
-from noisesweep.config.plan import Search
+from noisesweep.config.search import Search
 from noisesweep.config.settings import TEST_METRICS, higher_is_better
 from noisesweep.engine.recording import FINAL_EPISODES
 from noisesweep.sweep.course import Course, by_phase, episode_starts, episodes_within

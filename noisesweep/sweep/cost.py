@@ -56,7 +56,7 @@ def check_limits(jobs: Sequence[Job]) -> None:
     rows, checked = 0, set()
     for job in jobs:
         cell = job.cell
-        rows += (seeds.count(job.seeds) + (job.search.runs if job.search else 0)) * cell.setup.curve_rows
+        rows += (seeds.count(job.seeds) + (job.search.budget if job.search else 0)) * cell.setup.curve_rows
         if (kind := (kind_of(cell), cell.world.source)) in checked:
             continue
         checked.add(kind)

@@ -3,7 +3,8 @@
 import logging
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from functools import partial
 
 import joblib
@@ -41,7 +42,11 @@ class Sweep:
     @property
     def outdated(self) -> list[Cell]:
         """The cells whose runs an older version computed. A sweep would compute them again."""
-        return [job.cell for job in self.jobs if self.results.stored_id(job.cell) != job.cell.id]
+        return [
+            job.cell
+            for job in self.jobs
+            if self.results.stored_id(job.cell) != job.cell.id or (job.search and job.search.older)
+        ]
 
     def raise_failures(self) -> None:
         if self.failures:
@@ -97,7 +102,7 @@ def run_sweep(plan: Plan) -> Sweep:
         results.store.refresh()
         computed += _count(missing) - _count(results.missing(missing))
 
-    jobs, outcomes = tune(results, partial(obtain, trials=True))
+    jobs, outcomes = tune(results, plan.jobs, partial(obtain, trials=True))
     obtain(jobs)
     keys, cause = telling_keys([job.cell for job in jobs]), {}
     incomplete = {job.cell.id for job in results.missing(jobs)}
@@ -111,11 +116,34 @@ def run_sweep(plan: Plan) -> Sweep:
     return Sweep(results, [job for job in jobs if job.cell.id not in cause], outcomes, computed, named)
 
 
+def _retraced(results: Results, jobs: Sequence[Job]) -> tuple[list[Job], list[Outcome]]:
+    winners, outcomes = tune(results, jobs, results.require)
+    results.require(winners)
+    return winners, outcomes
+
+
+def _searched_by_first_release(results: Results) -> tuple[list[Job], list[Outcome]] | None:
+    """Its stored searches had 200 runs by default, and kept to their lists."""
+    jobs = [
+        replace(job, search=replace(search, runs=search.runs or 200, ranges={}, older=True))
+        if (search := job.search) and not any(span.dense for span in search.ranges.values())
+        else job
+        for job in results.plan.jobs
+    ]
+    with suppress(NoisesweepError):
+        return _retraced(results, jobs) if any(job.search for job in jobs) else None
+    return None
+
+
 def open_sweep(plan: Plan) -> Sweep:
     """The plan's stored runs. It never trains: if any is missing, that is an error."""
     results = Results(plan, older=True)
-    jobs, outcomes = tune(results, results.require)
-    results.require(jobs)
+    try:
+        jobs, outcomes = _retraced(results, plan.jobs)
+    except NoisesweepError:
+        if not (stored := _searched_by_first_release(results)):
+            raise
+        jobs, outcomes = stored
     sweep = Sweep(results, jobs, outcomes)
     if outdated := sweep.outdated:
         log.warning(

@@ -1,8 +1,12 @@
+import re
+from pathlib import Path
+
 import pytest
 import yaml
 from harness import PLUGIN, assert_same_rows, files, plan, rows, sweep, write_plugin
 
 from noisesweep import NoisesweepError
+from noisesweep.config.compose import compose
 from noisesweep.sweep import run
 from noisesweep.sweep.run import open_sweep, run_sweep
 
@@ -42,7 +46,8 @@ def test_the_reward_is_maximised():
 
 def test_a_search_resumes_and_can_be_retraced(printed):
     whole = sweep(f"{SEARCH} output=whole")
-    assert f"{whole.computed} runs to compute" in printed(f"{SEARCH} --dry-run")
+    estimate = int(re.search(r"(\d+) runs to compute", printed(f"{SEARCH} --dry-run"))[1])
+    assert 0 <= estimate - whole.computed <= 2  # each search may leave an odd run unspent
     sweep(SEARCH)
     for file in files(TRIALS)[::3]:
         file.unlink()
@@ -85,3 +90,94 @@ def test_a_value_on_the_command_line_takes_a_key_out_of_a_studys_search(printed)
     words = "study=resilience env=grid1d agent=q_lambda perception=raw noise.sigma=0.5 agent.alpha=0.2"
     settings = yaml.safe_load(printed(f"{words} --cfg job"))
     assert (settings["agent.alpha"], settings["tune.lambda"]) == (0.2, [0.4, 0.7])
+
+
+CLEAN = "env=grid1d noise.sigma=0.05 train.episodes=60 seeds.count=2 tuning.per_candidate=12"
+
+
+def test_the_budget_grows_with_the_candidates():
+    few, many = (
+        sweep(f"{CLEAN} tuning.widen=false tune.alpha=range(0.1,{end},0.1)").tuning[0] for end in (0.45, 1.65)
+    )
+    assert [len(each.rounds[0].cells) for each in (few, many)] == [4, 16]
+    assert (few.runs, many.runs) == (4 * 12, 16 * 12)
+
+
+@pytest.mark.parametrize("values", ["30,100,300", "tag(log,interval(30,300))"])
+def test_a_winner_at_an_edge_moves_the_edge(values):
+    """At such a β the agent stops exploring before it has found the goal, so less is better."""
+    words = f"{CLEAN} policy=softmax tuning.metric=mean_length tune.policy.beta={values}"
+    (wide,) = sweep(words).tuning
+    assert wide.tried("policy.beta")[0] < wide.job.cell["policy.beta"] < 30
+    assert wide.edges == {}
+    assert open_sweep(plan(words)).jobs[0].cell.id == wide.job.cell.id
+    (held,) = sweep(f"{words} tuning.widen=false").tuning
+    assert (held.job.cell["policy.beta"], held.edges) == (30, {"policy.beta": True})
+
+
+def test_widening_stops_at_the_settings_bound_and_at_a_given_budget():
+    words = f"{BASE} noise.sigma=0 agent.epsilon_decay=1 tuning.metric=mean_length"
+    (outcome,) = sweep(f"{words} agent.alpha=0.5 tune.epsilon=0.7,0.85,1 tuning.runs=12").tuning
+    assert (outcome.runs, outcome.edges) in [(11, {"agent.epsilon": True}), (12, {"agent.epsilon": True})]
+    (outcome,) = sweep(f"{words} tune.epsilon=0.7,0.85,1").tuning
+    assert outcome.job.cell["agent.epsilon"] < 0.7
+    assert outcome.tried("agent.epsilon")[0] >= 0
+
+
+@pytest.mark.parametrize(
+    ("word", "key", "values"),
+    [
+        ("tune.alpha=tag(log,interval(0.001,1))", "agent.alpha", [0.001, 0.0032, 0.01, 0.032, 0.1, 0.32, 1]),
+        ("tune.agent.gamma=interval(0.9,1)", "agent.gamma", [0.9, 0.925, 0.95, 0.975, 1]),
+        ("tune.encoding.count=tag(log,interval(1,16))", "encoding.count", [1, 2, 4, 8, 16]),
+        ("tune.encoding.count=int(interval(2,4))", "encoding.count", [2, 3, 4]),
+    ],
+)
+def test_an_interval_is_searched_from_even_steps(word, key, values):
+    (job,) = plan(f"encoding=place_cells {word}").jobs
+    assert [cell[key] for cell in job.search.candidates] == values
+
+
+def test_a_file_and_a_mapping_write_an_interval_as_the_command_line_does(printed):
+    text = "tag(log, interval(1, 100))"
+    Path("conf/study").mkdir(parents=True)
+    Path("conf/study/mine.yaml").write_text(f"settings:\n  policy: softmax\n  tune.policy.beta: {text}\n")
+    Path("conf/again.yaml").write_text(printed("study=mine --cfg job --resolve"))
+    plans = [
+        compose(["policy=softmax", f"tune.policy.beta={text}"]),
+        compose([{"policy": "softmax", "tune": {"policy": {"beta": text}}}]),
+        compose(["study=mine"]),
+        compose([], config_name="again"),
+    ]
+    for each in plans:
+        assert [cell["policy.beta"] for cell in each.jobs[0].search.candidates] == [1, 3.2, 10, 32, 100]
+        assert each.jobs[0].search.ranges["policy.beta"].dense
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        ("tune.alpha=tag(log,interval(0,1))", "above 0"),
+        ("tune.alpha=interval(1,0.1)", "rising"),
+        ("tune.alpha=tag(lin,interval(0.1,1))", "cannot be read"),
+        ("tune.gamma=interval(0.5,2)", "from 0 to 1"),
+        ("tune.normalize=interval(0,1)", "true or false"),
+        ("policy=softmax tune.beta=1,3", "write tune.policy.beta"),
+        ("tune.policy.beta=1,3", "needs policy=softmax"),
+        ("tune.env.max_steps=10,20", "only a setting of"),
+        ("tune.perception=raw,belief", "only a setting of"),
+        ("tune.alpha=0.1,0.2 tune.agent.alpha=0.3,0.4", "tuned twice"),
+        ("tune.alpha=0.1,0.2 tuning.runs=10 tuning.per_candidate=5", "both set"),
+        ("policy=softmax policy.beta=1 tune.policy.beta=1,3", "both set and tuned"),
+    ],
+)
+def test_a_search_that_cannot_be_meant_is_refused(words, cause):
+    with pytest.raises(NoisesweepError, match=cause):
+        plan(words)
+
+
+def test_a_search_of_the_first_release_still_opens_marked_as_older():
+    words = f"{BASE} tune.alpha=range(0,0.85,0.1)"
+    stored = sweep(f"{words} tuning.runs=200 tuning.widen=false")  # that release's search
+    opened = open_sweep(plan(words))
+    assert [cell.id for cell in opened.outdated] == [stored.jobs[0].cell.id]

@@ -1,57 +1,115 @@
-"""What each search chose, and how much the choice mattered. Only here do the search's seeds appear."""
+"""What each search chose, by what margin, and how much the choice mattered.
 
-from collections.abc import Sequence
+Only here do the search's seeds appear.
+"""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
 
 import pandas as pd
 
-from noisesweep.config.plan import show
+from noisesweep.config.cell import Cell
+from noisesweep.config.plan import Job, show
 from noisesweep.config.settings import higher_is_better
 from noisesweep.report.cells import Result
 from noisesweep.report.document import Chart, Report, Table
 from noisesweep.report.general.surfaces import file_name
 from noisesweep.report.plots import MOST_PANELS, line_chart
+from noisesweep.report.statistics import LEVEL, Estimate, present, sem, subtracted
 from noisesweep.report.style import spoken
 from noisesweep.report.view import View, heading
 from noisesweep.sweep.tuning import Outcome
 
 Searches = dict[Result, Outcome]
+LEADERS = 5
+
+WINNERS = (
+    "Each search's winner, and its mean with a 95 % interval on seeds that the search never saw. The margin"
+    " is its lead over the runner-up in the search. An edge is open if the winner has the least or the"
+    " greatest value tried, and the setting allows one beyond it."
+)
+LEADERBOARD = (
+    f"Each search's best {LEADERS} candidates, ranked by the round that they reached and their mean in it."
+    " Means and 95 % intervals are over the search's own seeds, which flatter the winner. Behind is how far"
+    " a candidate trails the winner on the seeds of both, with a paired t interval; if that holds 0, the"
+    " search could not tell them apart."
+)
 
 
 def report(view: View, outcomes: Sequence[Outcome]) -> Report:
     by_job = {id(outcome.job): outcome for outcome in outcomes}
     searches = {result: by_job[id(result.job)] for result in view.results if id(result.job) in by_job}
-    keys = list(dict.fromkeys(key for result in searches for key in _grid(result)))
-    rows = [
-        view.columns(result)
-        | {f"best_{heading(key)}": result.cell[key] if key in _grid(result) else None for key in keys}
-        | {"at_an_end": ", ".join(map(heading, _at_an_end(result))), "metric": spoken(outcome.metric)}
-        | result.estimate(outcome.metric).columns("held_out_mean")
-        for result, outcome in searches.items()
+    keys = list(dict.fromkeys(key for outcome in outcomes for key in _keys(outcome)))
+    boards = {result: list(_leaders(result, outcome, keys)) for result, outcome in searches.items()}
+    winners = pd.DataFrame(_winner(view, r, outcome, keys, boards[r][1:]) for r, outcome in searches.items())
+    leaders = pd.DataFrame(view.columns(result) | row for result, rows in boards.items() for row in rows)
+    formats = view.formats | {f"{best}{heading(key)}": ".12g" for key in keys for best in ("best_", "")}
+    tables = [
+        Table("winners", "Winners of tuning", WINNERS, winners, formats),
+        Table("leaderboard", "Leaderboard of tuning", LEADERBOARD, leaders, formats),
     ]
-    caption = (
-        "Each search's winner, and its mean with a 95 % interval on seeds that the search never saw."
-        " Where a winner lies at an end of three or more values, a wider grid might do better."
-    )
-    formats = view.formats | {f"best_{heading(key)}": ".12g" for key in keys}
-    finding = (
-        f"Tuned over {', '.join(map(heading, keys))}, and reported on held-out seeds. The winner lies at an"
-        f" end of its grid in {sum(bool(row['at_an_end']) for row in rows)} of {len(searches)} searches."
-    )
     metrics = dict.fromkeys(outcome.metric for outcome in outcomes)
     charts = [_sensitivity(view, searches, key, metric) for key in keys for metric in metrics]
-    table = Table("winners", "Winners of tuning", caption, pd.DataFrame(rows), formats)
-    return Report([finding], [table], [chart for chart in charts if chart])
+    return Report([_finding(keys, winners)], tables, [chart for chart in charts if chart])
 
 
-def _grid(result: Result) -> dict[str, list[float]]:
-    search = result.job.search
-    assert search
-    return {key: sorted({cell[key] for cell in search.candidates}) for key in search.keys}
+def _keys(outcome: Outcome) -> tuple[str, ...]:
+    assert outcome.job.search
+    return outcome.job.search.keys
 
 
-def _at_an_end(result: Result) -> list[str]:
-    grid = _grid(result).items()
-    return [key for key, values in grid if len(values) > 2 and result.cell[key] not in values[1:-1]]
+def _values(cell: Cell, outcome: Outcome, keys: list[str], prefix: str = "") -> dict[str, Any]:
+    return {prefix + heading(key): cell[key] if key in _keys(outcome) else None for key in keys}
+
+
+def _leaders(result: Result, outcome: Outcome, keys: list[str]) -> Iterator[dict[str, Any]]:
+    metric = outcome.metric
+    standing: dict[Cell, range] = {}
+    for each in reversed(outcome.rounds):
+        standing |= {cell: each.seeds for cell in each.cells if cell not in standing}
+    trials = [Result(Job(cell, (seeds,)), result.store, cell) for cell, seeds in standing.items()][:LEADERS]
+    for rank, trial in enumerate(trials, start=1):
+        lead = subtracted(*trials[0].runs[metric].align(trial.runs[metric], join="inner"))
+        behind = _t_interval(lead * (1 if higher_is_better(metric) else -1)) if rank > 1 else Estimate(0.0)
+        yield (
+            {"rank": rank, **_values(trial.cell, outcome, keys), "runs": trial.count}
+            | {"diverged": trial.diverged, **trial.estimate(metric).columns("mean")}
+            | dict(zip(("behind", "behind_low", "behind_high"), behind, strict=True))
+        )
+
+
+def _t_interval(differences: Any) -> Estimate:
+    from scipy.special import stdtrit
+
+    values = present(differences)
+    reach = stdtrit(len(values) - 1, 1 - LEVEL / 2) * sem(values)
+    mean = float(pd.Series(values).mean())
+    return Estimate(mean, mean - reach, mean + reach)
+
+
+def _winner(
+    view: View, result: Result, outcome: Outcome, keys: list[str], others: list[dict[str, Any]]
+) -> dict[str, Any]:
+    second, edges = others[0] if others else {}, outcome.edges
+    unlike = [key for key in _keys(outcome) if second and second[heading(key)] != result.cell[key]]
+    return (
+        view.columns(result)
+        | _values(result.cell, outcome, keys, "best_")
+        | {"at_an_end": ", ".join(map(heading, edges))}
+        | {"open_edge": ", ".join(heading(key) for key in edges if edges[key])}
+        | {"metric": spoken(outcome.metric), **result.estimate(outcome.metric).columns("held_out_mean")}
+        | {"runner_up": " ".join(f"{heading(key)}={show(second[heading(key)])}" for key in unlike)}
+        | {f"margin{end}": second.get(f"behind{end}", float("nan")) for end in ("", "_low", "_high")}
+    )
+
+
+def _finding(keys: list[str], winners: pd.DataFrame) -> str:
+    clear, unmoved = (winners["margin_low"] > 0).sum(), (winners["open_edge"] != "").sum()
+    return (
+        f"Tuned over {', '.join(spoken(heading(key)) for key in keys)}, and reported on held-out seeds."
+        f" The winner clearly leads its runner-up in {clear} of {len(winners)} searches, and lies at an edge"
+        f" that could have been moved in {unmoved}."
+    )
 
 
 def _sensitivity(view: View, searches: Searches, key: str, metric: str) -> Chart | None:
@@ -60,7 +118,7 @@ def _sensitivity(view: View, searches: Searches, key: str, metric: str) -> Chart
     tried = {
         result: outcome.rounds[0]
         for result, outcome in searches.items()
-        if key in _grid(result) and outcome.metric == metric and outcome.rounds
+        if key in _keys(outcome) and outcome.metric == metric and outcome.rounds
     }
     if not tried:
         return None
@@ -74,7 +132,10 @@ def _sensitivity(view: View, searches: Searches, key: str, metric: str) -> Chart
     )
     best = trials.groupby(["panel", "series", x, "search"], sort=False)[metric]
     profile = best.max() if higher_is_better(metric) else best.min()
-    data = profile.groupby(level=[0, 1, 2], sort=False).mean().reset_index()
+    # Pooled searches widen apart, so only the values that all of them tried are averaged.
+    counts = profile.groupby(level=[0, 1, 2], sort=False).transform("size")
+    shared = profile[counts == counts.groupby(level=[0, 1], sort=False).transform("max")]
+    data = shared.groupby(level=[0, 1, 2], sort=False).mean().reset_index()
     caption = (
         "The mean score in the search's first round, at the best values of any other tuned keys."
         " It rests on the search's few seeds, so it shows a trend and is no estimate of performance."
