@@ -47,6 +47,7 @@ plugins:
 nav:
   - Start:
       - Overview: index.md
+      - Glossary: glossary.md
   - Define a task:
       - Your own maze: maps.md
       - Phases, tests and regions: phases.md

@@ -20,7 +20,7 @@ def run() -> None:
             "a tiny run of `pf`, compiling it first": sweep(
                 f"{TINY} agent=pf noise.sigma=0.25", environment={"NUMBA_CACHE_DIR": str(folder / "cache")}
             ),
-            "1,000 tiny cells": sweep(THOUSAND, folder / "store"),
+            "1,000 tiny conditions": sweep(THOUSAND, folder / "store"),
             "finding those complete": sweep(THOUSAND, folder / "store"),
         }
     for name, cost in costs.items():

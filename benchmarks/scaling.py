@@ -3,7 +3,7 @@
 from benchmarks.timing import heading, row, scratch, sweep, timed
 
 PARALLEL = {
-    "one cell": "agent=pf noise.sigma=0.25 seeds.count=400",
+    "one condition": "agent=pf noise.sigma=0.25 seeds.count=400",
     "a mixed study": "study=lee seeds.count=25",
 }
 CELLS = "agent=q,q_lambda noise.sigma=0.1,0.25"
@@ -22,7 +22,7 @@ def run() -> None:
         one, two = (sweep(f"{overrides} workers={workers}").wall for workers in (1, 2))
         row(name, f"{one:.1f}", f"{two:.1f}", f"{one / two:.2f}")
 
-    heading("four cells", "sweep, s", "sweep, MB", "report, s", "report, MB", "pandas reads the runs, s")
+    heading("four conditions", "sweep, s", "sweep, MB", "report, s", "report, MB", "pandas reads the runs, s")
     for name, overrides in SIZES.items():
         with scratch() as store:
             trained, reported = sweep(overrides, store), sweep(f"report {overrides}", store)

@@ -55,11 +55,11 @@ class Agent(Stateful, Protocol):
     @staticmethod
     @abstractmethod
     def learn(me: State, o: Vector, a: int, r: float, o2: Vector, done: bool) -> None:
-        """After each step. `done` is false at a cut."""
+        """After each step. `done` is false at the time limit."""
 
     @staticmethod
     def act(me: State, o: Vector, q: Values, luck: Luck) -> int:
-        """The action of a step of training, where `q` is `masked(me, values(me, o))`."""
+        """A training step's action. `q` is `masked(me, values(me, o))`, and `luck` a random draw."""
         return choose(me, q, luck)
 
     @staticmethod
@@ -71,11 +71,11 @@ class Policy(Stateful, Protocol):
     @staticmethod
     @abstractmethod
     def probabilities(me: State, q: Values) -> Values:
-        """Of each action. It must be 0 where `available(me, q)` is."""
+        """The probability of each action. It must be 0 where `available(me, q)` is."""
 
     @staticmethod
     def choose(me: State, q: Values, luck: Luck) -> int:
-        """An action drawn with those probabilities."""
+        """An action with those probabilities. `luck` is a random draw: a uniform number and 32 bits."""
         chances, left = me.probabilities(q.copy()), luck[0]
         if not (abs(total(chances) - 1) < 1e-9 and min(chances) >= 0):
             if total(abs(q) * available(me, q)) < 1e100:
@@ -90,7 +90,7 @@ class Policy(Stateful, Protocol):
 
     @staticmethod
     def expectation(me: State, q: Values) -> float:
-        """The mean of the action values under them."""
+        """The mean of the action values under the policy."""
         return me.probabilities(q.copy()) @ q
 
     @staticmethod

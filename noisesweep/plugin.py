@@ -1,4 +1,4 @@
-"""All that a part imports, built in or a user's. docs/plugins.md describes each name.
+"""All that a part imports, built in or a user's.
 
 Everything here is plain NumPy until a kernel is compiled from it.
 """
@@ -61,7 +61,7 @@ def masked_by(me: State, q: Values, mask: int) -> Values:
 
 @jit
 def masked(me: State, q: Values) -> Values:
-    """The same for the action values at the newest observation."""
+    """`masked_by` for the action values at the newest observation."""
     return masked_by(me, q, action_mask(me))
 
 
@@ -73,13 +73,13 @@ def available(me: State, q: Values) -> Values:
 
 @jit
 def any_action(me: State, q: Values, draw: int) -> int:
-    """One of those, each as likely, by 32 random bits."""
+    """One of the available actions, each as likely, by 32 random bits."""
     return me._any(q, draw)
 
 
 @jit
 def choose(me: State, q: Values, luck: Luck) -> int:
-    """The action that the cell's policy takes at an agent's action values."""
+    """The action that the policy takes at an agent's action values, by the random draw `luck`."""
     return me._policy.choose(q + me._optimism(), luck)
 
 

@@ -41,6 +41,8 @@ class Truth(NamedTuple):
 
 @dataclass(frozen=True)
 class Sizes:
+    """What `state`, `encode` and `features` are told: a part's settings, and the sizes of the world."""
+
     features: int  # of what the part is handed
     actions: int
     states: int

@@ -1,2 +1,2 @@
-# Lee's highest level.
+# Lee's highest noise level.
 sigma: 0.5

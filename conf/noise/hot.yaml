@@ -1,2 +1,2 @@
-# The poster's main level.
+# Larchenko and Palyulin's main temperature.
 T: 3

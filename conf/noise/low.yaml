@@ -1,2 +1,2 @@
-# Lee's lowest level.
+# Lee's lowest noise level.
 sigma: 0.05

@@ -1,2 +1,2 @@
-# Lee's middle level.
+# Lee's middle noise level.
 sigma: 0.25

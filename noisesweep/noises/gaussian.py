@@ -8,8 +8,8 @@ from noisesweep.plugin import Setting, Sizes, State, Vector, fill_normal, jit, s
 PURPOSE = Purpose.OBSERVATION
 SETTINGS = [
     Setting("sigma", 0.0, "the standard deviation of Gaussian noise on each feature", 0, 10**6),
-    Setting("fold", False, "take its absolute value", needs="sigma"),
-    Setting("correlation", 0.0, "its correlation from step to step", 0, 1, needs="sigma"),
+    Setting("fold", False, "add the absolute value of that noise instead", needs="sigma"),
+    Setting("correlation", 0.0, "that noise's correlation from step to step", 0, 1, needs="sigma"),
 ]
 
 

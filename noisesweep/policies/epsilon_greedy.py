@@ -18,9 +18,9 @@ from noisesweep.plugin import (
 
 ORDINAL = True  # it heeds only the order of the values
 SETTINGS = [
-    Setting("epsilon", 1.0, "exploration at the start", 0, 1, section="agent"),
-    Setting("epsilon_decay", 0.99, "its factor each episode", 0, 1, section="agent"),
-    Setting("epsilon_min", 0.01, "its floor", 0, 1, section="agent"),
+    Setting("epsilon", 1.0, "ε, the chance of exploring, at the start", 0, 1, section="agent"),
+    Setting("epsilon_decay", 0.99, "what ε is multiplied by after each episode", 0, 1, section="agent"),
+    Setting("epsilon_min", 0.01, "the lowest that ε falls to", 0, 1, section="agent"),
 ]
 
 

@@ -71,7 +71,7 @@ class Drawn:
 
     @cached_property
     def _heats_all_floor(self) -> bool:
-        """Over all phases, so that a change that takes the heated cells away does not heat the rest."""
+        """Over all phases, so that a change that takes the heated squares away does not heat the rest."""
         return not any(grid.has_heat for grid in self.grids)
 
     def stages(self, step_reward: float, goal_reward: float, temperature: float, drift: float) -> list[Stage]:
@@ -83,7 +83,7 @@ class Drawn:
         return [stage(*phase) for phase in self.phases]
 
     def versions(self, temperature: float) -> dict[str, int]:
-        """Version 1 heated all the floor of each phase in which no kind of cell had `heated` set."""
+        """Version 1 heated all the floor of each phase in which no kind of square had `heated` set."""
         for grid in self.grids if temperature else ():
             kinds = [kind for _, kind in grid.legend]
             plain = any(kind.is_floor and not kind.heated and kind.temperature is None for kind in kinds)

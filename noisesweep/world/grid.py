@@ -1,4 +1,4 @@
-"""A rectangle of cells, what each kind of cell does, and the table that follows."""
+"""A rectangle of squares, what each kind of square does, and the table that follows."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -14,7 +14,7 @@ MOVES = {"left": (0, -1), "right": (0, 1), "down": (1, 0), "up": (-1, 0)}
 
 @dataclass(frozen=True)
 class Kind:
-    """A kind of cell. Where a field is None, the env's or the noise's setting holds."""
+    """A kind of square. Where a field is None, the env's or the noise's setting holds."""
 
     wall: bool = False
     start: bool = False
@@ -139,7 +139,7 @@ class Grid:
         return Table(merged(np.concatenate([outcomes[~falls], restarted])), start, self.actions)
 
     def climate(self, temperature: float, drift: float, everywhere: bool) -> Climate:
-        """`temperature` holds on heated cells, or `everywhere` on the floor. A cell's own comes first."""
+        """`temperature` holds on heated squares, or `everywhere` on the floor. A square's own comes first."""
         directions = list(MOVES)
 
         def condition(kind: Kind) -> tuple[float, int, float]:

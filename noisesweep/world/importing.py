@@ -34,7 +34,7 @@ class _UnfitError(Exception):
 def read_environment(name: str, options: dict[str, Any]) -> Published:
     try:
         if "max_episode_steps" in options:
-            raise _UnfitError("the cut is no option of the table; set env.max_steps, not max_episode_steps")
+            raise _UnfitError("set the time limit with env.max_steps, not max_episode_steps")
         env = _make(name, options)
         published = _read(env)
         if not published.same_as(_read(_make(name, options))):
@@ -53,7 +53,7 @@ def _make(name: str, options: dict[str, Any]) -> Any:
     try:
         rows = options.get("desc")
         if isinstance(rows, list) and sum(map(len, rows)) > limits.STATES:  # making it would take long
-            raise ValueError(f"desc has over {limits.STATES:,} cells")
+            raise ValueError(f"desc has over {limits.STATES:,} squares")
         with np.errstate(all="ignore"):
             return gymnasium.make(name, **options)
     except Exception as error:  # the environment's own code, on the user's options

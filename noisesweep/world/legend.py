@@ -1,4 +1,4 @@
-"""A map's legend: the kinds of cell that its entries make, and the entries that would do nothing."""
+"""A map's legend: the kinds of square that its entries make, and the entries that would do nothing."""
 
 from dataclasses import replace
 from typing import Any
@@ -21,7 +21,7 @@ KIND_RULES = {
 
 
 def extended(legend: dict[str, Kind], entries: dict[str, Any], name: str) -> dict[str, Kind]:
-    """Entries add kinds of cell, or alter the fields of known ones."""
+    """Entries add kinds of square, or alter the fields of known ones."""
     changed: dict[str, Kind] = {}
     for key, entry in entries.items():
         symbol, where = key.upper(), f"{name}, legend entry {key!r}"
@@ -39,7 +39,7 @@ def extended(legend: dict[str, Kind], entries: dict[str, Any], name: str) -> dic
 
 
 def check_effects(written: dict[str, list[tuple[str, Any]]], grids: list[Grid], name: str) -> None:
-    """Refuse a field that its author wrote for cells on which, in every phase, it would be ignored."""
+    """Refuse a field that its author wrote for squares on which, in every phase, it would be ignored."""
     drawn: dict[str, set[Kind]] = {}
     for symbol, kind in {entry for grid in grids for entry in grid.legend}:
         drawn.setdefault(symbol, set()).add(kind)
@@ -52,11 +52,11 @@ def check_effects(written: dict[str, list[tuple[str, Any]]], grids: list[Grid], 
             if field == "reward" and value and all(kind.wall for kind in kinds):
                 problem = "a wall is never entered, so its reward would never be paid"
             elif field in ("heated", "temperature", "drift", "wind") and value and not floor:
-                problem = f"{field} applies to actions taken from a cell, and none is taken from this kind"
+                problem = f"{field} applies to actions taken from a square, and none is taken from these"
             elif field in ("drift", "wind") and value not in list(MOVES)[: grids[0].actions]:
                 problem = f"a map of one row has no {value} {'to drift' if field == 'drift' else 'for wind'}"
             elif field == "heated" and not (value or was_heated) and all_heated and _takes_heat(kinds):
-                problem = "noise.T heats all the floor of a map with no heated cell; write temperature: 0"
+                problem = "noise.T heats all the floor of a map with no heated square; write temperature: 0"
             else:
                 continue
             raise NoisesweepError(f"{name}, legend entry {key!r}: {problem}")

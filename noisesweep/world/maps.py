@@ -49,7 +49,7 @@ def parse_grid(text: str, legend: dict[str, Kind], name: str, first_line: int = 
     rows = textwrap.dedent("\n".join(block)).split("\n")
     width, margin = len(rows[0]), indent + len(block[0]) - len(rows[0])
     if sum(map(len, rows)) > limits.STATES:
-        raise NoisesweepError(f"{name}: the map has over {limits.STATES:,} cells; draw a smaller one")
+        raise NoisesweepError(f"{name}: the map has over {limits.STATES:,} squares; draw a smaller one")
 
     def fault(row: int, column: int, problem: str) -> NoisesweepError:
         place = f"line {first_line + filled[0] + row}, column {margin + column + 1}"
@@ -60,7 +60,7 @@ def parse_grid(text: str, legend: dict[str, Kind], name: str, first_line: int = 
             if symbol.upper() not in legend:
                 raise fault(row, column, f"unknown character {symbol!r}; a map has {' '.join(legend)}")
         if len(symbols) != width:
-            problem = f"this row has {len(symbols)} cells, but the first has {width}"
+            problem = f"this row has {len(symbols)} squares, but the first has {width}"
             raise fault(row, min(width, len(symbols)), problem)
     rows = [row.upper() for row in rows]
     grid = Grid(tuple(rows), tuple((symbol, legend[symbol]) for symbol in sorted(set("".join(rows)))))
@@ -94,7 +94,7 @@ def _cut_off(grid: Grid) -> list[tuple[int, str]]:
 
 
 def _regions(inside: np.ndarray) -> np.ndarray:
-    """A label for each state, shared by the cells `inside` that touch."""
+    """A label for each state, shared by the squares `inside` that touch."""
     states = np.arange(inside.size).reshape(inside.shape)
     across, down = inside[:, :-1] & inside[:, 1:], inside[:-1] & inside[1:]
     left = np.concatenate([states[:, :-1][across], states[:-1][down]])
@@ -179,6 +179,6 @@ def _check_case(drawing: Any, entries: dict[str, Any], name: str) -> None:
     for symbol in set(drawing.value) & entries.keys():
         if symbol != symbol.upper() and symbol.upper() in drawing.value:
             raise NoisesweepError(
-                f"{name}, legend entry {symbol}: {symbol} and {symbol.upper()} are one kind of cell,"
+                f"{name}, legend entry {symbol}: {symbol} and {symbol.upper()} are one kind of square,"
                 " and the map has both; use another character"
             )

@@ -65,7 +65,7 @@ class Imported:
 
     @cached_property
     def table(self) -> Table:
-        """With its goals: the cells marked G, or else the best-paid endings that an episode can reach."""
+        """With its goals: the squares marked G, or else the best-paid endings that an episode can reach."""
         table, goals = self._published.table, self._published.goals
         outcomes, live = table.outcomes, _live(table)
         ended, rewards = outcomes["terminated"], outcomes["reward"]

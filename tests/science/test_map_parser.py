@@ -38,8 +38,8 @@ def test_a_map_from_notepad_gives_the_same_cell(draw_map):
 @pytest.mark.parametrize(
     ("name", "text", "message"),
     [
-        ("m.txt", "S..\n.G\n", "line 2, column 3: this row has 2 cells"),
-        ("m.txt", "S..\n.G..\n", "line 2, column 4: this row has 4 cells"),
+        ("m.txt", "S..\n.G\n", "line 2, column 3: this row has 2 squares"),
+        ("m.txt", "S..\n.G..\n", "line 2, column 4: this row has 4 squares"),
         ("m.txt", "S..\n\n..G\n", "line 2, column 1"),
         ("m.txt", "\n\n  S..\n  .?G\n", "line 4, column 4: unknown character '?'"),
         ("m.txt", "S.#G\n", "line 1, column 4: this goal cannot be reached"),

@@ -104,7 +104,7 @@ def test_a_lakes_goal_is_its_g_whatever_it_pays(rewards):
         ({"desc": ["SF"]}, "no goal"),
         ({"desc": ["SHG"]}, "no goal"),
         ({"desc": ["S#G"]}, "desc has '#'"),
-        ({"desc": ["S" * 1000] * 1000}, "over 40,000 cells"),
+        ({"desc": ["S" * 1000] * 1000}, "over 40,000 squares"),
         ({"name": "Taxi-v4", "rainy_probability": 0.5}, "has no effect"),
         ({"name": "Taxi-v4", "fickle_passenger": True}, "not in the transition table"),
         ({"name": "Blackjack-v1"}, "no transition table"),

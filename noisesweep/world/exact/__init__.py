@@ -1,6 +1,6 @@
 """Answers that need no sampling. A policy is an array of probabilities by state and action.
 
-docs/solvers.md says what each means.
+`cut` is the time limit of an episode, in steps.
 """
 
 from noisesweep.world.exact.budget import best_rate

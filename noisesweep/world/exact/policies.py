@@ -16,17 +16,22 @@ LONGEST_MEAN = 1e12  # steps; past it, an uncut episode's chance of ending drown
 
 
 class Passage(NamedTuple):
-    probability: float  # of reaching a goal
-    time: float  # mean steps to it, given that it is reached
+    """The probability of reaching a goal, and the mean steps to it among the episodes that do."""
+
+    probability: float
+    time: float
 
 
 class Episode(NamedTuple):
+    """An episode's probability of reaching a goal, its mean length and its mean reward."""
+
     success: float
     length: float
     reward: float
 
 
 def uniform_policy(table: Table) -> np.ndarray:
+    """Chance: each of a state's actions is as likely."""
     return table.available / table.available.sum(axis=1, keepdims=True)
 
 
@@ -64,12 +69,12 @@ def scores(table: Table, policy: np.ndarray, cut: int | None) -> tuple[Episode, 
 
 
 def episode(table: Table, policy: np.ndarray, cut: int | None) -> Episode:
-    """The means of one episode, cut after so many steps. With no cut, one that may not end is infinite."""
+    """The means of one episode. With no time limit, the length of one that may not end is infinite."""
     return scores(table, policy, cut)[0]
 
 
 def passage(table: Table, policy: np.ndarray, cut: int | None = None) -> Passage:
-    """A policy's mean first-passage time, among the episodes that reach a goal before any cut."""
+    """A policy's mean first-passage time, among the episodes that reach a goal within the time limit."""
     return scores(table, policy, cut)[1]
 
 

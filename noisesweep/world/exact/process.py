@@ -87,11 +87,11 @@ def possible_outcomes(table: Table) -> np.ndarray:
 
 
 def stranded(table: Table) -> np.ndarray:
-    """The states to which no episode leads. A change that finds an agent there cuts its episode."""
+    """The states to which no episode leads. A change that finds an agent there truncates its episode."""
     return np.isinf(process_of(table).distances)
 
 
 def fewest_steps(table: Table, cut: int | None) -> float:
-    """The length of the shortest episode that can happen, with the best of luck."""
+    """The length of the shortest episode that can happen, however unlikely."""
     process = process_of(table)
     return float((process.distances[process.ends.any(axis=0)] + 1).min(initial=cut or np.inf))

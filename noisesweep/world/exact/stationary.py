@@ -16,8 +16,10 @@ NOTHING = 1e-200
 
 
 class Solution(NamedTuple):
-    policy: np.ndarray  # uniform over the actions that tie for best
-    values: np.ndarray  # by state and action; -inf for an action that the state lacks
+    """Both are by state and action. Actions that tie are as likely, and a missing one's value is -inf."""
+
+    policy: np.ndarray
+    values: np.ndarray
 
 
 def best_by_return(table: Table, gamma: float) -> Solution:

@@ -25,6 +25,8 @@ MOST_ENTRIES = 20_000_000  # in the edges' beliefs, past which no node is added
 
 
 class Bounds(NamedTuple):
+    """Of the best discounted value at the start: some agent earns `lower`, and none beats `upper`."""
+
     lower: float
     upper: float
 
