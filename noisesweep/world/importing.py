@@ -34,7 +34,7 @@ class _UnfitError(Exception):
 def read_environment(name: str, options: dict[str, Any]) -> Published:
     try:
         if "max_episode_steps" in options:
-            raise _UnfitError("set the time limit with env.max_steps, not max_episode_steps")
+            raise _UnfitError("for a time limit, set env.max_steps, not max_episode_steps")
         env = _make(name, options)
         published = _read(env)
         if not published.same_as(_read(_make(name, options))):

@@ -77,7 +77,7 @@ def test_a_map_from_notepad_gives_the_same_cell(draw_map):
         ("m.yaml", "map:", "the map is empty"),
         ("m.yaml", "map: SggG\nlegend: {g: {reward: -1}}", "g and G are one kind"),
         ("m.yaml", "map: SG#\nlegend: {'#': {reward: -1}}", "a wall is never entered"),
-        ("m.yaml", "map: SG\nlegend: {G: {temperature: 2}}", "none is taken from this kind"),
+        ("m.yaml", "map: SG\nlegend: {G: {temperature: 2}}", "none is taken from these"),
         ("m.yaml", "map: SXG\nlegend: {X: {drift: up}}", "one row has no up"),
         ("m.yaml", "map: SXG\nlegend: {X: {heated: false}}", "write temperature: 0"),
         ("m.yaml", "legend: {}\n", "the key map"),
