@@ -28,13 +28,17 @@ class Chart:
     draw: Callable[[], Figure]
 
 
+class Lead(str):
+    """A study's answer in brief. The page has these under its title."""
+
+
 class Caution(str):
     """A finding that limits how far the others can be trusted. The page sets these apart."""
 
 
 @dataclass
 class Report:
-    """The page leads with the first chart, and with the first findings that are no `Caution`."""
+    """The page makes most of the first chart and the first findings."""
 
     findings: list[str] = field(default_factory=list)
     tables: list[Table] = field(default_factory=list)

@@ -16,26 +16,31 @@ log = logging.getLogger(__name__)
 
 
 def update(folder: Path, files: Mapping[str, bytes]) -> dict[str, Path]:
-    """Replace or remove only what is still as we wrote it. Returns where each file went."""
+    """Returns where each file went."""
     with taking_turns(folder.parent):
         folder.mkdir(exist_ok=True)
-        ledger = folder / LEDGER
-        if not ledger.exists():
+        if not (folder / LEDGER).exists():
             _shelve_unrecorded(folder)
-        lines = set(ledger.read_text("utf-8", "replace").splitlines()) if ledger.exists() else set()
-        ours = _untouched(folder, lines)
-        places = {name: _place(folder / name, data, ours) for name, data in files.items()}
-        new = {_line(folder, places[name], data) for name, data in files.items()}
-        _record(ledger, lines | new)  # first, so that after a kill both reports' files are known
-        for name, data in files.items():
-            if places[name] != folder / name:
-                log.warning("Kept your %s; the new one is %s beside it.", folder / name, places[name].name)
-            if places[name] in ours or not places[name].exists():
-                places[name].parent.mkdir(parents=True, exist_ok=True)
-                write_whole(places[name], data)
-        for stale in ours - set(places.values()):
-            stale.unlink()
-        _record(ledger, new)
+        return replace_ours(folder, files)
+
+
+def replace_ours(folder: Path, files: Mapping[str, bytes]) -> dict[str, Path]:
+    """Replace or remove only what is still as we wrote it. The caller holds the reports' lock."""
+    ledger = folder / LEDGER
+    lines = set(ledger.read_text("utf-8", "replace").splitlines()) if ledger.exists() else set()
+    ours = _untouched(folder, lines)
+    places = {name: _place(folder / name, data, ours) for name, data in files.items()}
+    new = {_line(folder, places[name], data) for name, data in files.items()}
+    _record(ledger, lines | new)  # first, so that after a kill both reports' files are known
+    for name, data in files.items():
+        if places[name] != folder / name:
+            log.warning("Kept your %s; the new one is %s beside it.", folder / name, places[name].name)
+        if places[name] in ours or not places[name].exists():
+            places[name].parent.mkdir(parents=True, exist_ok=True)
+            write_whole(places[name], data)
+    for stale in ours - set(places.values()):
+        stale.unlink()
+    _record(ledger, new)
     return places
 
 

@@ -1,8 +1,7 @@
-"""A table as CSV, Markdown and LaTeX. In each, whatever a user named stays plain text."""
+"""A table as text, CSV and Markdown. In each, whatever a user named stays plain text."""
 
 import math
 import re
-import unicodedata
 from typing import Any
 
 import pandas as pd
@@ -11,23 +10,6 @@ from noisesweep.config.plan import show
 from noisesweep.digits import number
 from noisesweep.report.document import Table
 from noisesweep.report.style import spoken
-
-ROWS_ON_A_PAGE = 30
-WIDEST_COLUMN = 45  # characters; a wider one wraps
-
-_GREEK = {"σ": "sigma", "λ": "lambda", "α": "alpha", "γ": "gamma", "ε": "epsilon", "θ": "theta", "π": "pi"}
-_SIGNS = {"±": "pm", "×": "times", "∞": "infty", "≥": "geq", "≤": "leq", "√": "surd"}
-_LATEX = {
-    **{symbol: rf"$\{name}$" for symbol, name in (_GREEK | _SIGNS).items()},
-    **{symbol: rf"\{symbol}" for symbol in "&%$#_{}"},
-    **{symbol: f"${symbol}$" for symbol in "<>|"},
-    **{symbol: f"{{{symbol}}}" for symbol in "[]*"},  # after a row's end these would be its options
-    "\\": r"\textbackslash{}",
-    "~": r"\textasciitilde{}",
-    "^": r"\textasciicircum{}",
-    "−": "$-$",
-    "²": "$^2$",
-}
 
 
 def _entry(value: Any, spec: str | int, within: float) -> str:
@@ -80,51 +62,3 @@ def markdown(table: Table) -> str:
     rule = ["--:" if numeric else "---" for numeric in is_numeric(table)]
     lines = [f"| {' | '.join(row)} |" for row in (heading, rule, *rows)]
     return "\n".join([f"**{_markdown_text(table.title)}.** {_markdown_text(table.caption)}", "", *lines, ""])
-
-
-def _latex_symbol(symbol: str) -> str:
-    if symbol in _LATEX:
-        return _LATEX[symbol]
-    known = " " <= symbol <= "~" or ("À" <= symbol <= "ž" and unicodedata.normalize("NFD", symbol) != symbol)
-    return symbol if known else f"(U+{ord(symbol):04X})"  # pdflatex stops at a character that it lacks
-
-
-def latex_text(text: str) -> str:
-    return re.sub(r"^-(?=\d)", "$-$", "".join(map(_latex_symbol, text)))
-
-
-def latex(table: Table) -> str:
-    """A booktabs table, as a longtable if it needs more than a page."""
-    rows = text_rows(table)
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    wrapped = f"p{{{0.6 / max(2, sum(width > WIDEST_COLUMN for width in widths)):.2f}\\linewidth}}"
-    columns = "".join(
-        "r" if numeric else wrapped if width > WIDEST_COLUMN else "l"
-        for numeric, width in zip(is_numeric(table), widths, strict=True)
-    )
-    heading, *body = (" & ".join(map(latex_text, row)) + r" \\" for row in rows)
-    caption = rf"\caption{{{latex_text(f'{table.title}. {table.caption}')}}}\label{{tab:{table.name}}}"
-    top, bottom = [r"\toprule", heading, r"\midrule"], [*body, r"\bottomrule"]
-    if len(body) > ROWS_ON_A_PAGE:
-        start = [rf"{{\footnotesize\begin{{longtable}}{{{columns}}}", caption + r" \\"]
-        lines = [*start, *top, r"\endfirsthead", *top, r"\endhead", *bottom, r"\end{longtable}}"]
-    else:
-        start = [r"\begin{table}[htbp]\centering\footnotesize", caption, rf"\begin{{tabular}}{{{columns}}}"]
-        lines = [*start, *top, *bottom, r"\end{tabular}", r"\end{table}"]
-    return "\n".join([*lines, ""])
-
-
-def latex_document(tables: list[Table]) -> str:
-    """One that shows every table. Their titles carry the papers' numbers, so LaTeX adds none."""
-    lines = [
-        r"\documentclass{article}",
-        r"\usepackage[T1]{fontenc}",
-        r"\usepackage[landscape,margin=12mm]{geometry}",
-        r"\usepackage{booktabs,longtable}",
-        r"\usepackage[labelformat=empty]{caption}",
-        r"\pagestyle{empty}\setlength{\tabcolsep}{4pt}\setlength{\LTcapwidth}{\linewidth}",
-        r"\begin{document}",
-        *(rf"\input{{{table.name}.tex}}\clearpage" for table in tables),
-        r"\end{document}",
-    ]
-    return "\n".join([*lines, ""])

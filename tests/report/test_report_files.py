@@ -8,6 +8,7 @@ from noisesweep.cli import report as command
 from noisesweep.config.folders import SHIPPED
 from noisesweep.report import formats
 from noisesweep.report.document import Table
+from noisesweep.report.latex import latex
 
 pytestmark = pytest.mark.filterwarnings("ignore:Glyph")  # the figures' font has no Chinese
 
@@ -50,7 +51,7 @@ def test_the_page_needs_nothing_else_and_each_figure_has_three_files(folder):
     figures = {path.stem for path in (folder / "figures").iterdir()}
     assert page.count(" src=") == page.count(' src="data:image/png') == len(figures)
     assert len(list((folder / "figures").iterdir())) == 3 * len(figures)
-    assert page.index("Findings") < page.index("<table") < page.index("<img") < page.index("Provenance")
+    assert page.index("<h1") < page.index("<img") < page.index("<li>") < page.index("<table")
 
 
 def test_a_second_report_is_identical(plan, folder):
@@ -62,9 +63,16 @@ def test_a_second_report_is_identical(plan, folder):
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
 def test_the_latex_compiles(folder, tmp_path):
     shutil.copytree(folder / "tables", tmp_path, dirs_exist_ok=True)
-    symbols = [*map(chr, range(1, 0x180)), r"\input{absent}", "[", "*", "σ ± ∞ ≥ −"]
+    symbols = [
+        *map(chr, range(1, 0x180)),
+        r"\input{absent}",
+        "[",
+        "*",
+        "σ ± ∞ ≥ − † “–”",
+        *map(chr, range(0x391, 0x3CA)),
+    ]
     long = Table("rollouts", NAME, NAME, pd.DataFrame({"name": symbols, "value": -1.0}))
-    (tmp_path / "rollouts.tex").write_text(formats.latex(long), encoding="utf-8")
+    (tmp_path / "rollouts.tex").write_text(latex(long), encoding="utf-8")
     arguments = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "all.tex"]
     done = subprocess.run(arguments, cwd=tmp_path, capture_output=True, errors="replace")
     assert done.returncode == 0, done.stdout[-1000:]
