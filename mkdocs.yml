@@ -26,7 +26,7 @@ theme:
 
 markdown_extensions:
   - toc: {permalink: true, toc_depth: 3}
-  - pymdownx.highlight: {pygments_lang_class: true}
+  - pymdownx.highlight: {pygments_lang_class: true, line_spans: line}
   - pymdownx.superfences
 
 plugins:
@@ -36,11 +36,12 @@ plugins:
         python:
           options:
             filters: ['!^_']
+            group_by_category: false
             heading_level: 3
             members_order: source
-            separate_signature: true
             show_bases: false
             show_if_no_docstring: true
+            show_labels: false
             show_root_toc_entry: false
             show_source: false
 
@@ -53,7 +54,7 @@ nav:
       - Phases, tests and regions: phases.md
       - Bandits and other graphs: graphs.md
       - Hidden states: pomdp.md
-  - Choose the agents and noise:
+  - Choose agents and noise:
       - The models: models.md
       - The belief planner: planner.md
       - Your own parts: plugins.md

@@ -10,6 +10,8 @@ from noisesweep.plugin import Luck, Sizes, State, Values, Vector, any_action, av
 
 
 class Encoding(Protocol):
+    """Turns states into features."""
+
     @staticmethod
     @abstractmethod
     def encode(sizes: Sizes) -> Any:
@@ -17,6 +19,8 @@ class Encoding(Protocol):
 
 
 class Stateful(Protocol):
+    """Any part but an encoding may remember things."""
+
     @staticmethod
     def state(sizes: Sizes) -> dict[str, Any]:
         """The arrays and numbers that a run starts with."""
@@ -24,6 +28,8 @@ class Stateful(Protocol):
 
 
 class Noise(Stateful, Protocol):
+    """Corrupts observations, after the built-in noise."""
+
     @staticmethod
     @abstractmethod
     def corrupt(me: State, o: Vector) -> None:
@@ -35,6 +41,8 @@ class Noise(Stateful, Protocol):
 
 
 class Perception(Stateful, Protocol):
+    """Stands between the noisy observation and the agent."""
+
     @staticmethod
     def features(sizes: Sizes) -> int:
         """How long `out` is."""
@@ -47,6 +55,8 @@ class Perception(Stateful, Protocol):
 
 
 class Agent(Stateful, Protocol):
+    """Learns a value for each action."""
+
     @staticmethod
     @abstractmethod
     def values(me: State, o: Vector) -> Values:
@@ -68,6 +78,8 @@ class Agent(Stateful, Protocol):
 
 
 class Policy(Stateful, Protocol):
+    """Turns action values into an action."""
+
     @staticmethod
     @abstractmethod
     def probabilities(me: State, q: Values) -> Values:
