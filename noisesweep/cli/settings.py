@@ -1,25 +1,12 @@
 """Print each cell's settings, or the whole sweep as a primary config."""
 
-import re
 from typing import Any
 
-import yaml
-
 from noisesweep import seeds
-from noisesweep.config.export import as_config
 from noisesweep.config.layers import twin
 from noisesweep.config.plan import Job, Plan
-
-_NUMERIC = re.compile(r"[-+.]*\d")
-
-
-class _Dumper(getattr(yaml, "CSafeDumper", yaml.SafeDumper)):  # type: ignore[misc]
-    """Quotes any text that begins like a number, since 1e3 is one to us, and not to PyYAML."""
-
-    def represent_scalar(self, tag: str, value: str, style: str | None = None) -> Any:
-        return super().represent_scalar(
-            tag, value, "'" if tag.endswith(":str") and _NUMERIC.match(value) else style
-        )
+from noisesweep.config.sharing.resolved import as_config
+from noisesweep.config.sharing.text import as_yaml
 
 
 def _settings(job: Job) -> dict[str, Any]:
@@ -35,4 +22,4 @@ def _settings(job: Job) -> dict[str, Any]:
 def run(plan: Plan, resolve: bool = False) -> None:
     documents = [as_config(plan)] if resolve else map(_settings, plan.jobs)
     # A config is saved through a pipe of any encoding, so it is kept to ASCII.
-    print(yaml.dump_all(documents, Dumper=_Dumper, sort_keys=False, allow_unicode=not resolve), end="")
+    print(as_yaml(documents, allow_unicode=not resolve), end="")

@@ -8,7 +8,7 @@ import sys
 import threading
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from types import FunctionType, ModuleType
@@ -41,6 +41,9 @@ class Code:
         tuple[str, str], ...
     ] = ()  # the source of each file that it calls into, and its constants' hash
     folder: str = ""  # the working folder, from which it may import
+    imports: tuple[tuple[str, str], ...] = field(
+        default=(), compare=False, repr=False
+    )  # the user's modules' files
 
     @property
     def module(self) -> ModuleType:
@@ -97,12 +100,13 @@ def _loaded(code: Code) -> Code:
     module = ModuleType("noisesweep_plugin_" + hashlib.sha256(repr(code).encode()).hexdigest()[:16])
     module.__file__, sys.modules[module.__name__] = code.name, module
     linecache.checkcache()
-    with _fresh_imports([Path(code.name).resolve().parent, Path(code.folder)]), blaming([code.name]):
+    folders = [Path(code.name).resolve().parent, Path(code.folder)]
+    with _fresh_imports(folders) as imported, blaming([code.name]):
         exec(compile(str(code.source), code.name, "exec"), module.__dict__)
     entries = getattr(module, "SETTINGS", [])
     if not (isinstance(entries, list | tuple) and all(map(_is_setting, entries))):
         raise NoisesweepError(f"{code.name}: SETTINGS must list names, or Settings of numbers and flags")
-    found = replace(code, helpers=_helpers(code, module))
+    found = replace(code, helpers=_helpers(code, module), imports=tuple(imported.items()))
     _modules[found] = module  # a data file that it read may have changed
     return found
 
@@ -116,8 +120,12 @@ def _is_setting(entry: object) -> bool:
 
 
 @contextmanager
-def _fresh_imports(folders: list[Path]) -> Iterator[None]:
-    """Within, the modules in these folders can be imported, and the user's own are read anew."""
+def _fresh_imports(folders: list[Path]) -> Iterator[dict[str, str]]:
+    """Within, the modules in these folders can be imported, and the user's own are read anew.
+
+    What it yields has the files of those afterwards, by name.
+    """
+    imported: dict[str, str] = {}
     known = set(sys.modules)
 
     def forget() -> dict[str, ModuleType]:
@@ -137,9 +145,9 @@ def _fresh_imports(folders: list[Path]) -> Iterator[None]:
         sys.path, sys.dont_write_bytecode = [*others, *map(str, folders)], True
         importlib.invalidate_caches()
         try:
-            yield
+            yield imported
         finally:
-            forget()
+            imported |= {name: str(module.__file__) for name, module in forget().items()}
             sys.modules.update(earlier)
             sys.path, sys.dont_write_bytecode = path, writes
 

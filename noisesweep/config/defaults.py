@@ -86,7 +86,7 @@ class Reader:
         if len(files) > 1 and files[0].parent == files[1].parent:
             raise NoisesweepError(f"{files[0]} and {files[1].name} have one name; rename one")
         # A namesake of one of our options is an unchanged copy, whose maps may not have come along.
-        return files[-1 if group else 0] if files else None
+        return files[0 if group in ("", "study") else -1] if files else None
 
     def _read(self, path: str) -> _Document | None:
         if not (file := self._file(path)):

@@ -10,7 +10,7 @@ from noisesweep.config.interpolation import is_pending
 from noisesweep.config.keys import check_keys, check_used
 from noisesweep.config.layers import Axes, Layer, Values, canonical, merged, outside, twin
 from noisesweep.config.plan import Job, listed
-from noisesweep.config.resolve import Resolver
+from noisesweep.config.resolve import Resolved, Resolver
 from noisesweep.config.search import Search, first_values
 from noisesweep.config.study import Study
 from noisesweep.errors import NoisesweepError
@@ -142,11 +142,14 @@ class Expansion:
                 f"seeds.start={reported.start} and tuning.start={search.start} would report seeds that the"
                 " search uses; move them apart"
             )
-        # A key that follows a tuned one stays as it was written.
-        fixed = {
-            k: v for k, v in values.items() if k not in tuned and all(e.values.get(k) == v for e in found)
-        }
-        written = {k: v for k, v in (point | applied).items() if k in values and k not in tuned} | fixed
-        return Job(found[0].cell, (reported,), search), written | {
-            twin(k): v for k, v in search.written.items()
-        }
+        return Job(found[0].cell, (reported,), search), _written(found, search)
+
+
+def _written(found: list[Resolved], search: Search) -> Values:
+    """The keys that give a search. One that follows a tuned key stays as it was written."""
+    values: Values = {}
+    for each in found:
+        for key, value in each.values.items():
+            if key not in search.keys and values.setdefault(key, value) != value:
+                values[key] = each.formulas.get(key, value)
+    return values | {twin(key): value for key, value in search.written.items()}

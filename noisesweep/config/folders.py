@@ -32,7 +32,9 @@ def files_in(group: str, folders: list[Path]) -> list[Path]:
 
 
 def options(group: str, folders: list[Path]) -> dict[str, Path]:
-    return {file.stem: file for file in files_in(group, folders)}
+    """Ours hide the user's copies of them, but a study of the user's hides ours."""
+    files = files_in(group, folders)
+    return {file.stem: file for file in [*files, *(files[::-1] if group == "study" else [])]}
 
 
 def own_groups(folders: list[Path]) -> list[str]:

@@ -16,8 +16,10 @@ from noisesweep.config.layers import Values, is_path, merged, outside, within
 from noisesweep.config.primary import Primary, arrange
 from noisesweep.config.reporting.words import apart
 from noisesweep.errors import NoisesweepError
-from noisesweep.files import read_text
+from noisesweep.files import load_yaml, read_text
 from noisesweep.rules import Rule
+
+IN_PLACE_OF_OURS = "replaces_shipped"
 
 
 @dataclass(frozen=True)
@@ -125,8 +127,14 @@ def _refuse_namesakes(folder: Path) -> None:
         theirs = folder / ours.relative_to(SHIPPED)
         for file in theirs.parent.glob(f"{ours.stem}.*"):
             same_kind = file.suffix.lower() in (SUFFIXES if ours.suffix in SUFFIXES else [ours.suffix])
-            if same_kind and read_text(file) != read_text(ours):
+            if same_kind and read_text(file) != read_text(ours) and not _is_in_place_of_ours(file):
                 raise NoisesweepError(f"{file} is named like a config that noisesweep ships; {_advice(ours)}")
+
+
+def _is_in_place_of_ours(file: Path) -> bool:
+    """A study may say so, as that of a report named like one of ours does. Its name is in no row."""
+    content = load_yaml(read_text(file), str(file))[0] if file.parent.name == "study" else None
+    return isinstance(content, dict) and content.get(IN_PLACE_OF_OURS) is True
 
 
 def _advice(ours: Path) -> str:

@@ -63,6 +63,7 @@ NEEDS |= {
 class Resolved:
     cell: Cell
     values: Values  # every key that the point uses, the groups' names included
+    formulas: Values  # those that refer to others, as they were written
 
 
 class Resolver:
@@ -74,7 +75,7 @@ class Resolver:
         # Each file is read once, so that all cells see the same content.
         self._code, self._file, self._map = cache(find_code), cache(map_file), cache(_drawn)
         self._imported, self.group_values = cache(Imported), cache(self._group_values)
-        self._from_files, self._presets = cache(self._files_values), cache(self._preset_layers)
+        self._from_files, self.presets = cache(self._files_values), cache(self._preset_layers)
         self._content = cache(_content)
         self.known = {*RULES, *GROUPS}
 
@@ -83,7 +84,7 @@ class Resolver:
             key: value for layer in layers for key, value in layer.items()
         }
         names = {group: str(given[group]) for group in GROUPS}
-        values = self._values(layers, names)
+        values, formulas = self._values(layers, names)
         code = {
             group: self._code(group, values[f"{group}.code"])
             for group in PACKAGES
@@ -98,7 +99,7 @@ class Resolver:
             )
         source = self._source(values, names["env"])
         if isinstance(source, Pomdp):
-            values = self._values(layers, names, source)
+            values, formulas = self._values(layers, names, source)
             if values["noise.T"] or values["test.noise.T"]:
                 raise NoisesweepError("a POMDP has no random moves, so noise.T must be 0; try noise.slip")
         settings = self._settings(values, code, source)
@@ -124,22 +125,22 @@ class Resolver:
         written = {
             key: values[key] if isinstance(value, Content) else value for key, value in settings.items()
         }
-        return Resolved(Cell(own, settings, code, world, map_name), names | others | written)
+        return Resolved(Cell(own, settings, code, world, map_name), names | others | written, formulas)
 
     def _values(
         self, layers: tuple[Values, ...], names: dict[str, str], pomdp: Pomdp | None = None
-    ) -> Values:
+    ) -> tuple[Values, Values]:
         from_files = self._from_files(pomdp, *names.values())
         values = merged([from_files, *map(_canonical, layers), names])
-        if pending := [key for key, value in values.items() if is_pending(value)]:
+        if pending := {key: value for key, value in values.items() if is_pending(value)}:
             filled = self.library.interpolator.filled(values)
             values |= {key: canonical(key, filled[key]) for key in pending}
-        return self._with_harmless_options(values, from_files.get("env.gym_options"))
+        return self._with_harmless_options(values, from_files.get("env.gym_options")), pending
 
     def _files_values(self, pomdp: Pomdp | None, *chosen: str) -> Values:
         names = dict(zip(GROUPS, chosen, strict=True))
         files = [self.group_values(group, names[group]) for group in GROUPS if group != "protocol"]
-        presets = self._presets(names["env"], names["protocol"])
+        presets = self.presets(names["env"], names["protocol"])
         code = [self._code(g, file[f"{g}.code"]) for g in PACKAGES for file in files if f"{g}.code" in file]
         declared = SETTINGS | {
             key: setting for part in code for key, setting in part.settings.items() if setting

@@ -5,13 +5,19 @@ from pathlib import Path
 from typing import Any
 
 from noisesweep.config.layers import Axes, Values, flatten, merged, outside, within
-from noisesweep.config.library import Library, Option, blaming
+from noisesweep.config.library import IN_PLACE_OF_OURS, Library, Option, blaming
 from noisesweep.config.reporting.entries import Given
 from noisesweep.config.reporting.words import apart
 from noisesweep.errors import NoisesweepError
-from noisesweep.rules import TEXT, Rule, checked
+from noisesweep.rules import FLAG, TEXT, Rule, checked
 
-RULES = {"description": TEXT, "report": Rule(object), "settings": Rule(dict), "blocks": Rule(list)}
+RULES = {
+    "description": TEXT,
+    "report": Rule(object),
+    "settings": Rule(dict),
+    "blocks": Rule(list),
+    IN_PLACE_OF_OURS: FLAG,
+}
 
 
 @dataclass(frozen=True)

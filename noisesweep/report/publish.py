@@ -5,6 +5,7 @@ import os
 from pathlib import Path
 
 from noisesweep.config.plan import Plan
+from noisesweep.config.sharing.folder import conf_files
 from noisesweep.report import formats
 from noisesweep.report.document import Chart, Report
 from noisesweep.report.folder import PAGE, update
@@ -17,7 +18,7 @@ from noisesweep.report.style import styled
 
 def publish(report: Report, plan: Plan) -> Path:
     """Returns the page."""
-    files = _table_files(report)
+    files = _table_files(report) | conf_files(plan)
     for chart in report.charts:
         files |= _chart_files(chart)
     files[PAGE] = page(report, plan, files)

@@ -4,6 +4,7 @@ from dataclasses import asdict
 from typing import Any
 
 from noisesweep.config.report_options import Plot, Recovery, ReportOptions, Selection
+from noisesweep.config.sharing.text import literal
 
 
 def as_mapping(options: ReportOptions) -> dict[str, Any]:
@@ -17,7 +18,7 @@ def as_mapping(options: ReportOptions) -> dict[str, Any]:
         for each in options.contrasts
     ]
     recovery = {} if options.recovery == Recovery() else asdict(options.recovery)
-    return _literal(
+    return literal(
         _given(name=options.name, title=options.title)
         | _changed(options.plot, Plot())
         | _given(labels=options.labels, colors=options.colors, recovery=recovery)
@@ -35,12 +36,3 @@ def _where(selection: Selection) -> dict[str, Any]:
 
 def _changed(plot: Plot, beneath: Plot) -> dict[str, Any]:
     return {name: value for name, value in asdict(plot).items() if value != getattr(beneath, name)}
-
-
-def _literal(value: Any) -> Any:
-    """Of plain types, with no text that would be filled in again."""
-    if isinstance(value, dict):
-        return {name: _literal(each) for name, each in value.items()}
-    if isinstance(value, list | tuple):
-        return list(map(_literal, value))
-    return value.replace("${", r"\${") if isinstance(value, str) else value

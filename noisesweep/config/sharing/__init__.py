@@ -1,0 +1,1 @@
+"""A plan written out as configs that give it again."""
