@@ -171,7 +171,9 @@ def main(arguments: Sequence[str] | None = None) -> None:
     for name in ("stdout", "stderr"):
         # Python gives None for a stream that was closed, as by `>&-`.
         setattr(sys, name, getattr(sys, name) or Path(os.devnull).open("w"))  # noqa: SIM115
-        getattr(sys, name).reconfigure(errors="replace")
+        stream = getattr(sys, name)
+        # Windows would give a pipe or a file its legacy code page, which has no σ.
+        stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="replace")
     log = logging.getLogger("noisesweep")
     log.addHandler(logging.StreamHandler())
     log.setLevel(logging.INFO)
