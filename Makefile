@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 SWEEP := $(BIN)/python -m noisesweep
 
-.PHONY: install tables audit docs test test-all test-slurm test-packaging replicate bench
+.PHONY: install tables audit docs test test-all test-slurm test-packaging test-windows test-arm replicate bench
 
 install: .venv/installed
 
@@ -35,6 +35,12 @@ test-all: install
 
 test-packaging: install
 	$(BIN)/pytest -m packaging
+
+test-windows: install
+	$(BIN)/pytest -m windows tests/platforms
+
+test-arm: install
+	$(BIN)/pytest -m arm tests/platforms
 
 test-slurm: install
 	tests/slurm/with-slurm $(BIN)/pytest -m slurm
