@@ -9,7 +9,7 @@ from noisesweep.config.words import Override
 from noisesweep.errors import NoisesweepError
 from noisesweep.rules import Rule
 from noisesweep.studies import build_report
-from noisesweep.sweep.replay import Replay, replay_run
+from noisesweep.sweep.replay import Replay, watch_run
 from noisesweep.sweep.run import open_sweep, run_sweep
 from noisesweep.sweep.unseen import SECONDS, solve_cell
 from noisesweep.world.hidden import Bounds
@@ -77,12 +77,13 @@ def solve(
 def replay(
     *overrides: Override,
     seed: int = 0,
+    first_step: int = 0,
     max_steps: int = 1_000_000,
     config_dir: Folder = None,
     config_name: Name = None,
 ) -> Replay:
     """Compute one run again, for its weights and the first `max_steps` steps of its training."""
-    return replay_run(compose_cell(overrides, config_dir, config_name), seed, max_steps)
+    return watch_run(compose_cell(overrides, config_dir, config_name), seed, first_step, max_steps)
 
 
 def figures(

@@ -23,4 +23,5 @@ RUNS_PER_CELL = 10_000_000
 EPISODES = 10_000_000
 CURVE_ROWS = 10_000_000_000  # runs × episodes, over a sweep
 STEPS = 10**12
+REPLAYED_STEPS = 100_000_000  # rows of a replay's trajectory
 SAFETY_CUT = 100_000  # steps in an episode, under an episode budget with no cut of its own

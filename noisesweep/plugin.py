@@ -29,8 +29,9 @@ __all__ = [
     "EVERY_ACTION", "FIRST", "Luck", "Setting", "Sizes", "State", "Values", "Vector", "action_mask",
     "add_outer", "any_action", "at_least", "available", "below", "best", "bits", "choose", "either",
     "epsilon_greedy", "exp", "expectation", "fill_normal", "fill_uniform", "flush", "greedy", "identities",
-    "jit", "jit_apart", "largest", "log", "masked", "masked_by", "normal", "one_hot", "probabilities", "roll",
-    "sqrt", "squared_norm", "step_size", "strongest", "total", "uniform",
+    "jit", "jit_apart", "largest", "log", "masked", "masked_by", "normal", "note_feature_error",
+    "note_reward_error", "note_td_error", "one_hot", "probabilities", "roll", "shifted", "sqrt",
+    "squared_norm", "step_size", "strongest", "total", "uniform", "watched",
 ]  # fmt: skip
 
 EVERY_ACTION = -1  # the `action_mask` in a world whose states all have every action
@@ -93,3 +94,33 @@ def probabilities(me: State, q: Values) -> Values:
 def expectation(me: State, q: Values) -> float:
     """The mean of the action values under the policy."""
     return me._policy.expectation(q + me._optimism()) - me._optimism()
+
+
+@jit
+def shifted(me: State, r: float, done: bool) -> float:
+    """An imagined reward, as `learn` would be handed it: under `agent.optimism`, real ones come shifted."""
+    return r - me._toll(done)
+
+
+@jit
+def note_td_error(me: State, error: float) -> None:
+    """Give a replay this step's `td_error`. Only a step's first note counts, and a sweep spends nothing."""
+    me._note_td_error(float(error))
+
+
+@jit
+def note_reward_error(me: State, error: float) -> None:
+    """Likewise its `reward_error`: the reward, less what the agent's model of rewards predicted."""
+    me._note_reward_error(float(error))
+
+
+@jit
+def note_feature_error(me: State, error: Vector) -> None:
+    """Likewise its row of `feature_errors`: a vector as long as `o`."""
+    me._note_feature_error(error)
+
+
+@jit
+def watched(me: State) -> bool:
+    """True in a replay alone. Put under it what is worked out only to be noted, and change nothing there."""
+    return me._watched()

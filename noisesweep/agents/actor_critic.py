@@ -17,6 +17,7 @@ from noisesweep.plugin import (
     choose,
     either,
     jit,
+    note_td_error,
     probabilities,
     step_size,
 )
@@ -39,6 +40,7 @@ def act(me: State, o: Vector, worth: Values, luck: Luck) -> int:
 @jit
 def learn(me: State, o: Vector, a: int, r: float, o2: Vector, done: bool) -> None:
     error = r + me.gamma * either(done, 0.0, me.v @ o2) - me.v @ o
+    note_td_error(me, error)
     me.v += step_size(me, me.alpha, o) * error * o
     push = step_size(me, me.alpha_actor, o) * error
     for b in range(len(me.chances)):

@@ -83,7 +83,7 @@ def values(me: State, o: Vector) -> Values:
 
 @jit
 def begin(me: State) -> None:
-    if me.held and me.learning:  # the last episode was cut
+    if me.held and me.learning:  # the last episode met the time limit
         _revise(me, False)
     me.from_start = True
 

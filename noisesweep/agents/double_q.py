@@ -14,6 +14,7 @@ from noisesweep.plugin import (
     greedy,
     jit,
     masked,
+    note_td_error,
     step_size,
 )
 
@@ -37,4 +38,5 @@ def learn(me: State, o: Vector, a: int, r: float, o2: Vector, done: bool) -> Non
     w, other = me.w[coin], me.w[1 - coin]
     ahead = other[greedy(masked(me, w @ o2), bits(me.random))] @ o2
     error = r + me.gamma * either(done, 0.0, ahead) - w[a] @ o
+    note_td_error(me, error)
     w[a] += step_size(me, me.alpha, o) * error * o

@@ -34,11 +34,9 @@ MOST_NUMBERS = 2**23  # in the observations before them, which leaves a large wo
 values = q.values
 
 
-def version(config: Mapping[str, Any]) -> int:
+def version(config: Mapping[str, Any], noisy: bool) -> int:
     """Version 1 replayed the table under noise too."""
-    noisy = any(map(config.get, ("noise", "noise.spikes", "noise.sigma", "noise.dropout")))
-    filtered = config.get("perception") in ("softmax", "belief", "true_model")
-    return 2 if noisy and not filtered and config.get("agent.planning_steps") != 0 else 1
+    return 2 if noisy and config.get("agent.planning_steps") != 0 else 1
 
 
 def capacity(sizes: Sizes) -> int:

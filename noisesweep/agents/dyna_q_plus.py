@@ -18,6 +18,7 @@ from noisesweep.plugin import (
     bits,
     choose,
     jit,
+    shifted,
     sqrt,
     strongest,
 )
@@ -36,7 +37,7 @@ def act(me: State, o: Vector, worth: Values, luck: Luck) -> int:
     feature = strongest(o)
     for a in range(len(worth)):
         if action_mask(me) >> a & 1 and me.slot[a, feature] < 0:
-            dyna_q.remember(me, o, a, 0.0 - me._toll(False), o, False)  # 0, as optimism shifts it
+            dyna_q.remember(me, o, a, shifted(me, 0.0, False), o, False)
     return choose(me, worth, luck)
 
 

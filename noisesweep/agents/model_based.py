@@ -22,6 +22,7 @@ from noisesweep.plugin import (
     flush,
     jit,
     masked_by,
+    note_reward_error,
     one_hot,
     strongest,
 )
@@ -60,7 +61,9 @@ def state(sizes: Sizes) -> dict[str, object]:
 def count(me: State, s: int, a: int, r: float, s2: int, done: bool) -> None:
     me.tries[s, a] += 1
     rate = min(1.0, max(1 / me.tries[s, a], me.alpha))
-    me.R[s, a] = flush(me.R[s, a] + rate * (r - me.R[s, a]))
+    surprise = r - me.R[s, a]
+    note_reward_error(me, surprise)
+    me.R[s, a] = flush(me.R[s, a] + rate * surprise)
     listed, chances, new = me.successors[s, a], me.P[s, a], not done
     for k in range(me.branches[s, a]):
         hit = listed[k] == s2 and not done

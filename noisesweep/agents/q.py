@@ -2,7 +2,19 @@
 
 import numpy as np
 
-from noisesweep.plugin import Setting, Sizes, State, Values, Vector, best, either, jit, masked, step_size
+from noisesweep.plugin import (
+    Setting,
+    Sizes,
+    State,
+    Values,
+    Vector,
+    best,
+    either,
+    jit,
+    masked,
+    note_td_error,
+    step_size,
+)
 
 ALPHA = Setting("alpha", 0.1, "step size", 0, 1000)
 GAMMA = Setting("gamma", 0.95, "discount", 0, 1)
@@ -24,7 +36,9 @@ def values(me: State, o: Vector) -> Values:
 
 @jit
 def td_error(me: State, o: Vector, a: int, r: float, ahead: float, done: bool) -> float:
-    return r + me.gamma * either(done, 0.0, ahead) - me.w[a] @ o
+    error = r + me.gamma * either(done, 0.0, ahead) - me.w[a] @ o
+    note_td_error(me, error)
+    return error
 
 
 @jit

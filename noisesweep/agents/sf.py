@@ -18,7 +18,11 @@ from noisesweep.plugin import (
     identities,
     jit,
     masked,
+    note_feature_error,
+    note_reward_error,
+    note_td_error,
     step_size,
+    watched,
 )
 
 TARGETS = ("successor", "observation")
@@ -46,6 +50,14 @@ def values(me: State, o: Vector) -> Values:
 
 
 @jit
+def note_errors(me: State, in_features: Vector, in_reward: float) -> None:
+    """Since Q = v·ψ, the TD error of Q is v times that of ψ."""
+    note_feature_error(me, in_features)
+    note_td_error(me, me.v @ in_features)
+    note_reward_error(me, in_reward)
+
+
+@jit
 def update(me: State, o: Vector, a: int, r: float, o2: Vector, done: bool, e: Vector) -> None:
     """The step of SF and of PF, which differ in the direction `e`."""
     if not done:
@@ -55,6 +67,8 @@ def update(me: State, o: Vector, a: int, r: float, o2: Vector, done: bool, e: Ve
         me.target[:] = o + me.gamma * o2
     else:
         me.target[:] = o2
+    if watched(me):
+        note_errors(me, me.target - (me.W @ o)[a], r - me.v @ o2)
     add_outer(me.W, a, step_size(me, me.alpha, e) * (me.target - (me.W @ o)[a]), e)
     me.v += step_size(me, me.alpha_r, o2) * (r - me.v @ o2) * o2
 

@@ -20,8 +20,11 @@ from noisesweep.plugin import (
     greedy,
     jit,
     masked_by,
+    note_reward_error,
+    note_td_error,
     one_hot,
     strongest,
+    watched,
 )
 
 SETTINGS = [q.ALPHA, q.GAMMA, sf.ALPHA_R, dyna_q.PLANNING_STEPS]
@@ -49,6 +52,9 @@ def replay(me: State, k: int) -> None:
     b = greedy(masked_by(me, me.w @ one_hot(s2, me.w), me.memory[k, MASK]), bits(me.random))
     onward = either(me.memory[k, ENDED] != 0, 0.0, me.alpha * me.gamma)
     here, there = a * len(me.w[a]) + s, b * len(me.w[b]) + s2
+    if watched(me):  # since Q = H R, the TD error of Q is that of H times R
+        ahead = either(me.memory[k, ENDED] != 0, 0.0, me.w[b, s2])
+        note_td_error(me, me.R[here] + me.gamma * ahead - me.w[a, s])
     me.H[here] = flush((1 - me.alpha) * me.H[here] + onward * me.H[there])
     me.H[here, here] += me.alpha
     me.w[a, s] = flush((1 - me.alpha) * me.w[a, s] + onward * me.w[b, s2] + me.alpha * me.R[here])
@@ -64,7 +70,9 @@ def learn(me: State, o: Vector, a: int, r: float, o2: Vector, done: bool) -> Non
     latest[STATE], latest[ACTION], latest[AFTER], latest[ENDED] = s, a, strongest(o2), done
     latest[MASK] = action_mask(me)
     here = a * states + s
-    change = flush(me.alpha_r * (r - me.R[here]))
+    surprise = r - me.R[here]
+    note_reward_error(me, surprise)
+    change = flush(me.alpha_r * surprise)
     if change != 0:
         me.R[here] += change
         for k in range(me.known):

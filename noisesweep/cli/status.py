@@ -5,14 +5,16 @@ from collections import defaultdict
 from collections.abc import Iterable
 from functools import cache
 from itertools import zip_longest
+from types import ModuleType
 from typing import Any, NamedTuple
 
-from noisesweep import engine, seeds
+from noisesweep import engine, noises, seeds
 from noisesweep.cli.text import counted, print_table
 from noisesweep.config.code import LANGUAGE, version_of
 from noisesweep.config.groups import NEUTRAL_PARTS, PACKAGES
 from noisesweep.config.plan import Plan, show
 from noisesweep.config.settings import column, shipped
+from noisesweep.engine.setup import noise_gets_through
 from noisesweep.errors import NoisesweepError
 from noisesweep.store.chunk import Entry
 from noisesweep.store.inspection import faults
@@ -96,7 +98,7 @@ def _is_older(entry: Entry, world: Map) -> bool:
 
 def _part_versions(entry: Entry) -> dict[str, int]:
     """Today's, of the parts that computed it. Format 1 does not list them, so its config must tell."""
-    versions = {"language": LANGUAGE} if entry.origin["plugins"] else {}
+    modules: dict[str, ModuleType] = {}
     for group, package in PACKAGES.items():
         for name, module in shipped(group).items():
             if "parts" in entry.origin:
@@ -105,8 +107,14 @@ def _part_versions(entry: Entry) -> dict[str, int]:
                 used = bool(entry.config.get(module.SETTINGS[0].key(group)))
             else:
                 used = entry.config.get(group, NEUTRAL_PARTS.get(group)) == name
-            versions |= {f"{package}.{name}": version_of(module, entry.config)} if used else {}
-    return versions
+            modules |= {f"{package}.{name}": module} if used else {}
+    has_noise = bool(entry.config.get("noise")) or any(
+        module in noises.BUILT_IN for module in modules.values()
+    )
+    perception = shipped("perception").get(entry.config.get("perception", ""))
+    noisy = entry.origin.get("noisy", noise_gets_through(has_noise, perception))  # older files do not say
+    versions = {name: version_of(module, entry.config, noisy) for name, module in modules.items()}
+    return versions | ({"language": LANGUAGE} if entry.origin["plugins"] else {})
 
 
 @cache

@@ -91,8 +91,8 @@ class Cell:
     @property
     def part_versions(self) -> dict[str, int]:
         """Of the built-in code that it uses."""
-        codes = [*self.code.values(), *self._built_in_noises]
-        return {name: n for code in codes for name, n in code.versions(self.description).items()}
+        codes, noisy = [*self.code.values(), *self._built_in_noises], self._training.is_noisy
+        return {name: n for code in codes for name, n in code.versions(self.description, noisy).items()}
 
     @property
     def versions(self) -> dict[str, int]:

@@ -74,17 +74,18 @@ class Code:
         functions = (f for f in reached(_hooks(self.group, self.module)) if isinstance(f, FunctionType))
         return list(dict.fromkeys(f.__module__ for f in functions if f.__module__.startswith("noisesweep.")))
 
-    def versions(self, config: Mapping[str, Any]) -> dict[str, int]:
+    def versions(self, config: Mapping[str, Any], noisy: bool) -> dict[str, int]:
         found = {
-            name.removeprefix("noisesweep."): version_of(importlib.import_module(name), config)
+            name.removeprefix("noisesweep."): version_of(importlib.import_module(name), config, noisy)
             for name in self._ours
         }
         return found | ({} if self.source is None else {"language": LANGUAGE})
 
 
-def version_of(part: ModuleType, config: Mapping[str, Any]) -> int:
-    """Its `VERSION` or, if a change touched only some of its cells, its `version` of a cell's description."""
-    return int(part.version(config) if hasattr(part, "version") else getattr(part, "VERSION", 1))
+def version_of(part: ModuleType, config: Mapping[str, Any], noisy: bool) -> int:
+    """Its `VERSION` or, if a change touched only some of its cells, its `version` of a cell's description
+    and of whether noise reaches the agent unfiltered."""
+    return int(part.version(config, noisy) if hasattr(part, "version") else getattr(part, "VERSION", 1))
 
 
 def find_code(group: str, name: str) -> Code:

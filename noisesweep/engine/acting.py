@@ -9,6 +9,7 @@ from dataclasses import replace
 from typing import Any
 
 from noisesweep.engine.masking import masking_agent, masking_policy, require_masking
+from noisesweep.engine.notes import noting_agent
 from noisesweep.engine.parts import compiled_hooks, record_of, sizes_for
 from noisesweep.engine.setup import Setup
 from noisesweep.kernels.algebra import either
@@ -41,9 +42,8 @@ def agent_record(setup: Setup, features: int, foreseeable: bool = False) -> Reco
     }
     returns = {"values": actions, "act": int}
     aliases = dict.fromkeys(setup.policy.lent, "_policy")
-    return masking_agent(
-        Record(fields, {**agent.hooks, **hooks}, returns=returns, aliases=aliases), setup.world
-    )
+    agent = Record(fields, {**agent.hooks, **hooks}, returns=returns, aliases=aliases)
+    return noting_agent(masking_agent(agent, setup.world), features, setup.watched)
 
 
 def perceiving_agent(setup: Setup, features: int) -> Record:

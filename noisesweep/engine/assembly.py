@@ -13,6 +13,7 @@ from noisesweep.engine.sampling import sampler_of
 from noisesweep.engine.senses import is_foreseeable, raw_features, seen_features, senses_record
 from noisesweep.engine.setup import Budget, Setup
 from noisesweep.engine.testing import NO_TEST, tester_record
+from noisesweep.engine.watching import UNWATCHED
 from noisesweep.kernels.layout import Alias, Record, Shared
 from noisesweep.kernels.packing import Plan
 
@@ -50,8 +51,11 @@ def allocate_outputs(setup: Budget, runs: int, traced: int = 0) -> Outputs:
     }
 
 
-def run_plan(setup: Setup, first_seed: int, outputs: Outputs, stop: np.ndarray) -> Plan:
-    return plan_of(setup, Record(vars(new_run(setup, part_records(setup), first_seed, outputs, stop))))
+def run_plan(
+    setup: Setup, first_seed: int, outputs: Outputs, stop: np.ndarray, watcher: Record = UNWATCHED
+) -> Plan:
+    parts = part_records(setup) | {"watcher": watcher}
+    return plan_of(setup, Record(vars(new_run(setup, parts, first_seed, outputs, stop))))
 
 
 def new_run(

@@ -141,9 +141,12 @@ def _learn_at_boundary(run: Run, slot: int, now: int) -> None:
     over = done or now == run.cut_at or (changing and is_stranded(run, run.outcome.next))
     lost = run.senses.is_lost()
     q = repeat(math.nan, run.actions) if lost else run.agent.values(run.senses.previous(run.state))
+    before = run.state + 0
     if run.tracing:
         trace(run, now, q)
     _learn(run, slot, done)
+    if run.tracing:
+        run.watcher.step(run, now, before, slot)
     for value in q:
         if not abs(value) <= run.largest_value and (over or now - run.origin == run.last_step):
             run.diverged_at = run.diverged_at or run.episodes + 1

@@ -59,9 +59,8 @@ def compiled_hooks(part: Part) -> Hooks:
 
 def sizes_for(part: Part, setup: Setup, features: int) -> Sizes:
     source, one_hot = setup.world.source, bool(setup.encoding.declares("IDENTITY"))
-    filtered = bool(setup.perception.declares("POSTERIOR"))
     if part.group == "agent":
-        pairs = pairs_of(source)
+        pairs, filtered = pairs_of(source), bool(setup.perception.declares("POSTERIOR"))
         one_hot = filtered or (one_hot and features == (pairs.observations if pairs else source.states))
     return Sizes(
         features,
@@ -70,7 +69,7 @@ def sizes_for(part: Part, setup: Setup, features: int) -> Sizes:
         Settings(part.settings),
         PURPOSES[part.group] if part.is_plugin else part.declares("PURPOSE") or PURPOSES[part.group],
         one_hot=one_hot,
-        noisy=bool(setup.noises) and not filtered,
+        noisy=setup.is_noisy,
         tabular=setup.tabular,
         ordinal=bool(setup.policy.declares("ORDINAL")) and not setup.optimism,
         grids=source.grids if part.group == "noise" else None,

@@ -69,6 +69,7 @@ def _checkpoint(run: Run) -> None:
         run.greedy[index * len(run.states) + state] = greedy_set(masked(run.agent, q))
         if run.tracing:
             _put(run, run.values, state, q)
+    run.watcher.checkpoint(run)
 
 
 @jit
@@ -92,8 +93,9 @@ def summarise(run: Run, rollout: int) -> None:
 
 @jit_apart
 def trace(run: Run, now: int, q: Values) -> None:
-    if now <= run.tracing:
-        step, outcome = run.trace[now - 1], run.outcome
+    row = run.watcher.row(now)
+    if 0 <= row < run.tracing:
+        step, outcome = run.trace[row], run.outcome
         step.episode, step.state, step.action = run.episodes + 1, run.state, run.action
         step.next, step.reward = outcome.next, outcome.reward + run.payout.deviation()
-        _put(run, run.traced_values, now - 1, q)
+        _put(run, run.traced_values, row, q)

@@ -107,5 +107,6 @@ class Run:
     masks: Any  # the available actions, by phase and state
     payout: Any
     tester: Any
+    watcher: Any
     senses: Any
     agent: Any

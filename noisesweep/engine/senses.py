@@ -73,8 +73,9 @@ def _chain(setup: Setup, noises: list[Part]) -> Record:
 
 def tabular_senses(states: int) -> Record:
     silent = dict.fromkeys(["open", "observe", "enter", "set_learning"], ignore)
-    indexed = dict.fromkeys(["current", "previous", "probe"], _index) | probing.DIRECT
-    return Record({"clean": Slot(states), "lost": False}, {**silent, **indexed, "is_lost": _never})
+    indexed = dict.fromkeys(["current", "previous", "sensed_now", "sensed_before", "probe"], _index)
+    hooks = {**silent, **indexed, **probing.DIRECT, "is_lost": _never}
+    return Record({"clean": Slot(states), "lost": False}, hooks)
 
 
 def senses_record(setup: Setup, foresee: bool = False) -> Record:
@@ -110,6 +111,9 @@ def senses_record(setup: Setup, foresee: bool = False) -> Record:
         "open": _open,
         "current": _current,
         "previous": _previous,
+        "sensed_now": _current,
+        "sensed_before": _previous,
+        "keep": ignore,
         "observe": _observe,
         "encode": _one_hot if clean is None else _row,
         "sense": _sense,
@@ -118,6 +122,9 @@ def senses_record(setup: Setup, foresee: bool = False) -> Record:
         "enter": _enter_and_tell if "phase" in given else _enter,
         "set_learning": _set_learning,
     }
+    if setup.watched and not plain:
+        fields["sensed"] = Blank((2, raw))
+        hooks |= {"keep": _keep, "sensed_now": _sensed_now, "sensed_before": _sensed_before}
     probe = probing.probe_record(setup, fields["stages"], features)
     returns = {"appraise": setup.world.source.actions}
     return Record(fields | dict(probe.fields), hooks | dict(probe.hooks), returns=returns)
@@ -198,8 +205,22 @@ def _foresee_and_sense(me: State, state: int, action: int, out: Any) -> None:
 
 def _sense_and_perceive(me: State, state: int, action: int, out: Any) -> None:
     me.sense(state, action, me.raw)
+    me.keep()
     out[:] = 0.0
     me.stages.perception.perceive(me.raw, action, out)
+
+
+def _keep(me: State) -> None:
+    """A perception may change `raw`, and so does a checkpoint."""
+    me.sensed[me.count & 1] = me.raw
+
+
+def _sensed_now(me: State, state: int) -> Any:
+    return frozen(me.sensed[me.count & 1])
+
+
+def _sensed_before(me: State, state: int) -> Any:
+    return frozen(me.sensed[~me.count & 1])
 
 
 def _is_lost(me: State) -> bool:

@@ -26,6 +26,11 @@ class Part:
         return getattr(self.module, flag, None)
 
 
+def noise_gets_through(has_noise: bool, perception: ModuleType | None) -> bool:
+    """Whether observation noise reaches the agent unfiltered."""
+    return has_noise and not getattr(perception, "POSTERIOR", False)
+
+
 class Test(NamedTuple):
     episodes: int
     cut: int
@@ -75,6 +80,7 @@ class Setup(Budget):
     agent: Part
     policy: Part
     force_linear: bool = False  # to check the tabular path against the linear one
+    watched: bool = False  # for a replay: the agent's errors are noted, and what the senses got is kept
 
     @property
     def parts(self) -> tuple[Part, ...]:
@@ -100,6 +106,10 @@ class Setup(Budget):
         """Whether the agent sees clean one-hot vectors."""
         untouched = self.encoding.declares("IDENTITY") and self.perception.declares("IDENTITY")
         return bool(untouched) and not self.noises
+
+    @property
+    def is_noisy(self) -> bool:
+        return noise_gets_through(bool(self.noises), self.perception.module)
 
     @property
     def tabular(self) -> bool:

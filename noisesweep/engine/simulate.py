@@ -14,6 +14,7 @@ from noisesweep.engine.masking import masking_agent
 from noisesweep.engine.senses import tabular_senses
 from noisesweep.engine.setup import Budget, Setup
 from noisesweep.engine.unpacking import arrays_of
+from noisesweep.engine.watching import UNWATCHED, Watch, watched
 from noisesweep.kernels.cache import Kernel
 from noisesweep.kernels.layout import LINE, Record, allocate, paths
 from noisesweep.kernels.packing import Plan
@@ -54,11 +55,10 @@ class Batch:
     block: np.ndarray
     seconds: float  # that training took
 
-    def agent_state(self) -> dict[str, np.ndarray]:
-        """The arrays of the agent of a traced run, after training."""
-        return {
-            name: array for name, array in arrays_of(self.plan, self.block, "agent").items() if array.ndim
-        }
+    def agent_state(self, block: np.ndarray | None = None) -> dict[str, np.ndarray]:
+        """The arrays of the agent of a traced run: after training, or in a watch's copy of the run."""
+        held = arrays_of(self.plan, self.block if block is None else block, "agent")
+        return {name: array for name, array in held.items() if array.ndim}
 
 
 def kernels_of(setup: Setup) -> tuple[Kernel, Kernel]:
@@ -72,18 +72,29 @@ def _kernels(plan: Plan) -> tuple[Kernel, Kernel]:
 
 
 def simulate(
-    setup: Setup, seeds: range, stop: Stop | None = None, traced: int = 0, specialise: bool = False
+    setup: Setup,
+    seeds: range,
+    stop: Stop | None = None,
+    traced: int = 0,
+    specialise: bool = False,
+    watch: Watch | None = None,
 ) -> Batch:
-    """Train and evaluate each seed. With one seed, `traced` keeps so many steps, and the weights."""
+    """Train and evaluate each seed.
+
+    With one seed, `traced` keeps so many steps, and the weights. A `watch` is filled with more of them.
+    """
     with blaming(setup.plugins):
         outputs = allocate_outputs(setup, len(seeds), traced)
-        plan = run_plan(setup, seeds.start, outputs, (Stop() if stop is None else stop).flag)
+        setup, watcher = (watched(setup), watch.record(setup, traced)) if watch else (setup, UNWATCHED)
+        plan = run_plan(setup, seeds.start, outputs, (Stop() if stop is None else stop).flag, watcher)
         train = _chosen(*_kernels(plan), specialise).load(plan, label(setup))
         began = time.perf_counter()
         stride = plan.bytes | LINE  # an odd number of lines spreads the runs over the cache's sets
         template, abreast = plan.pack(), min(len(seeds), _abreast(plan, setup.tabular))
         arena, snapshot = allocate(abreast * stride), allocate(plan.bytes if traced else 0)
         plan.view(template, "snapshot")[...] = snapshot.ctypes.data
+        if watch:
+            watch.make_room(plan.view(template, "watcher"), plan.bytes)
         train(template.ctypes.data, arena.ctypes.data, stride, abreast, len(seeds))
         return Batch(**outputs, plan=plan, block=snapshot, seconds=time.perf_counter() - began)
 
@@ -104,15 +115,16 @@ def _abreast(plan: Plan, tabular: bool) -> int:
 
 
 def label(setup: Setup) -> str:
-    return f"{Path(str(setup.agent.module.__file__)).stem} ({'tabular' if setup.tabular else 'linear'})"
+    path = ("tabular" if setup.tabular else "linear") + ", for replays" * setup.watched
+    return f"{Path(str(setup.agent.module.__file__)).stem} ({path})"
 
 
 def roll_out(world: World, policy: np.ndarray, rollouts: int, limit: int = 500, seed: int = 0) -> np.ndarray:
     """Sampled passage times of the likeliest actions of a policy; NaN where no goal came in time."""
     table = masking_agent(Record({"w": np.asarray(policy, float).T}, {"values": _look_up}), world)
-    agent, times = {"senses": tabular_senses(world.source.states), "agent": table}, np.zeros(rollouts)
-    budget = Budget(world, 0.0, 0.0, None, 1, None, 1, limit)
-    run = new_run(budget, agent, seed, allocate_outputs(budget, 1) | {"values": times}, Stop().flag)
+    parts = {"senses": tabular_senses(world.source.states), "agent": table, "watcher": UNWATCHED}
+    budget, times = Budget(world, 0.0, 0.0, None, 1, None, 1, limit), np.zeros(rollouts)
+    run = new_run(budget, parts, seed, allocate_outputs(budget, 1) | {"values": times}, Stop().flag)
     plan = Plan(Record(vars(run)), {world.source.states}, {world.source.actions})
     block = plan.pack()
     Kernel(loops.evaluate, plan.layout).load(plan)(block.ctypes.data, rollouts)

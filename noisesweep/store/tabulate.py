@@ -38,6 +38,7 @@ def tabulate(cell: Cell, seeds: range, batch: "Batch") -> Rows:
         "engine": engine.VERSION,
         "revisions": cell.versions,
         "parts": sorted(cell.part_versions),
+        "noisy": cell.setup.is_noisy,
         "plugins": cell.plugins,
         "regions": derived.region_digests(cell),
         "versions": versions(),

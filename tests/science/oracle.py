@@ -25,7 +25,8 @@ class Run:
         if cell["agent"] == "belief_planner":
             self.agent = self.perception = Planner(cell, self.features.shape[2])
         self.steps, self.values, self.lengths = [], [], []
-        self.curve, self.policies = [], []  # a policy for each row of the curve
+        self.signals = []  # for each step, what a replay also keeps
+        self.curve, self.policies, self.weights = [], [], []  # for each row of the curve
         self.cut_episodes = self.diverged_at = self.recorded = 0
         self.testing = False
         self.lost = False
@@ -90,6 +91,7 @@ class Run:
             o = o + self.strength("sigma") * (abs(self.noise) if self.strength("fold") else self.noise)
         if self.draws_for("dropout"):
             o = o * (self.draws.dropout() >= self.strength("dropout"))
+        self.sensed = o.copy()
         return self.perception.perceive(o, action, self.phase)
 
     def train(self):
@@ -118,11 +120,16 @@ class Run:
             after, r, done = int(outcome["next"]), self.draws.reward(outcome), bool(outcome["terminated"])
             self.steps.append((number, state, a, after, r))
             self.values.append(self.reported(q, state))
+            sensed, agent.errors = self.sensed, {}
             o2 = self.observe(after, a)
             if self.draws_for("reward"):
                 r += self.strength("reward") * next(self.draws.reward_noise)
             if self.learning and not self.lost:
                 agent.learn(o, a, r - agent.optimism * (1 if done else 1 - (agent.gamma or 0)), o2, done)
+            seen = {"sensed": sensed, "next_sensed": self.sensed, "observations": o, "next_observations": o2}
+            self.signals.append(
+                {name: x.copy() for name, x in seen.items()} | agent.errors | {"noisy_reward": r}
+            )
             state, o = after, o2
             last = len(self.steps) == cell["train.steps"]
             over = done or length == cell.cut or (not last and self.is_stranded(state))
@@ -152,6 +159,8 @@ class Run:
         offers = zip(map(self.offered, itertools.count()), self.clean, strict=False)
         masks = [(1 << there[greedy_actions(self.agent.values(o)[there])]).sum() for there, o in offers]
         self.policies.append((self.agent.epsilon, masks))
+        held = vars(self.agent)
+        self.weights.append({name: held[name].copy() for name in held.keys() & {"w", "W", "v", "R", "Q"}})
 
     def test(self, seed):
         cell, self.testing = self.cell, True

@@ -32,6 +32,7 @@ class ActorCritic(Rival):
 
     def learn(self, o, a, r, o2, done):
         delta = r + (0 if done else self.gamma * (self.v @ o2)) - self.v @ o
+        self.note(td_error=delta)
         self.v += self.rate(self.alpha, o) * delta * o
         self.w += np.outer(
             self.rate(self.alpha_actor, o) * delta * (np.eye(self.actions)[a] - self.chances), o
@@ -48,6 +49,7 @@ class ExpectedTraces(Rival):
 
     def learn(self, o, a, r, o2, done):
         delta = r + (0 if done else self.gamma * self.values(o2)[self.offered].max()) - self.w[a] @ o
+        self.note(td_error=delta)
         self.fade()
         self.Z += self.rate(self.alpha_z, o) * np.multiply.outer(self.e - self.Z @ o, o)
         self.e = (1 - self.eta) * self.Z @ o + self.eta * self.e
@@ -64,6 +66,7 @@ class Counting(Rival):
     def count(self, s, a, r, s2, done):
         self.tries[s, a] += 1
         rate = min(1, max(1 / self.tries[s, a], self.alpha))
+        self.note(reward_error=r - self.R[s, a])
         self.R[s, a] += rate * (r - self.R[s, a])
         self.P[s, a] += rate * (np.eye(len(self.P))[s2] * (not done) - self.P[s, a])
 
@@ -122,11 +125,13 @@ class SrDyna(Rival):
         b = tied[below(len(tied), self.random.bits())]
         target = (not done) * self.gamma * self.H[b, o2.argmax()]
         target[a, s] += 1
+        self.note(td_error=np.tensordot(target - self.H[a, s], self.R))
         self.H[a, s] += self.alpha * (target - self.H[a, s])
 
     def learn(self, o, a, r, o2, done):
         pair = a, o.argmax()
         self.model[pair] = o2, done, self.offered
+        self.note(reward_error=r - self.R[pair])
         self.R[pair] += self.alpha_r * (r - self.R[pair])
         self.replay(*pair)
         for _ in range(self.planning_steps):

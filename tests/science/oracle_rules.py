@@ -1,6 +1,7 @@
 """The learning rules of docs/models.md in plain NumPy, with no thought for speed."""
 
 import itertools
+from types import MappingProxyType
 
 import numpy as np
 from draws import below
@@ -17,6 +18,8 @@ def greedy(q, draw):
 
 
 class Agent:
+    errors = MappingProxyType({})
+
     def __init__(self, cell, features, random):
         self.name, self.random, self.actions = cell["agent"], random, cell.world.source.actions
         for key in "alpha alpha_r gamma normalize reset_traces terminal_target planning_steps".split():  # noqa: SIM905
@@ -37,6 +40,10 @@ class Agent:
 
     def notice(self, o):
         pass
+
+    def note(self, **errors):
+        """For a replay. Planning comes later in a step, and does not count."""
+        self.errors = errors | self.errors
 
     def greedy(self, q, draw):
         return int(self.offered[greedy(q[self.offered], draw)])
@@ -109,6 +116,7 @@ class ActionValues(Agent):
     def update(self, o, a, r, o2, done, offered):
         ahead = self.ahead(self.values(o2), offered)
         delta = r + (0 if done else self.gamma * ahead) - self.w[a] @ o
+        self.note(td_error=delta)
         if "lambda" in self.name:
             self.fade()
             self.e[a] += o
@@ -128,6 +136,7 @@ class DoubleQ(Agent):
         mine, other = self.w[::-1] if below(2, self.random.bits()) else self.w
         b = self.greedy(mine @ o2, self.random.bits())
         delta = r + (0 if done else self.gamma * (other[b] @ o2)) - mine[a] @ o
+        self.note(td_error=delta)
         mine[a] += self.rate(self.alpha, o) * delta * o
 
 
@@ -146,7 +155,9 @@ class Successor(Agent):
             target = o + self.gamma * (self.W[self.greedy(self.values(o2), self.random.bits())] @ o2)
         else:
             target = o + self.gamma * o2 if self.terminal_target == "successor" else o2
-        self.W[a] += np.outer(self.rate(self.alpha, self.e) * (target - self.W[a] @ o), self.e)
+        missed = target - self.W[a] @ o
+        self.note(feature_error=missed, td_error=self.v @ missed, reward_error=r - self.v @ o2)
+        self.W[a] += np.outer(self.rate(self.alpha, self.e) * missed, self.e)
         self.v += self.rate(self.alpha_r, o2) * (r - self.v @ o2) * o2
 
 

@@ -3,6 +3,7 @@
 import pytest
 from lab import cell_of
 
+from noisesweep.cli.main import dispatch
 from noisesweep.engine.simulate import simulate
 
 
@@ -27,3 +28,14 @@ def test_it_learns_under_mild_noise(agent):
 )
 def test_only_cells_whose_results_changed_have_a_new_version(others, changed):
     assert cell_of(f"agent=dyna_q {others}").versions == ({"agents.dyna_q": 2} if changed else {})
+
+
+def test_the_version_follows_the_parts_and_not_their_keys(draw_map, tmp_path, capsys):
+    """Here the map alone turns the noise on."""
+    file = draw_map("map: S..G\nchanges: [{episode: 2, noise: {sigma: 0.1}}]\n")
+    assert cell_of("agent=dyna_q", file).versions == {"agents.dyna_q": 2}
+    store = f"output={tmp_path / 'store'}"
+    dispatch(["agent=dyna_q", f"env.map={file}", "train.episodes=3", "seeds.count=1", "workers=1", store])
+    capsys.readouterr()
+    dispatch(["status", store])
+    assert "older" not in capsys.readouterr().out
