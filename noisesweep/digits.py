@@ -34,6 +34,17 @@ def plus_minus(mean: float, error: float) -> str:
     return f"{number(mean, error / 10)} ± {number(error, digits=2)}"
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def some_of(count: int, total: int, noun: str) -> str:
+    """2 of the 5 runs, all 5 runs, or the one run."""
+    if total == 1:
+        return f"the one {noun}"
+    return f"{'all' if count == total else f'{count:,} of the'} {counted(total, noun)}"
+
+
 def percent(value: float) -> str:
     """It reads 0 or 100 only if it is."""
     return number(value, 100 - value, decimals=0, digits=2)

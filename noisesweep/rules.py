@@ -18,6 +18,7 @@ class Rule:
 
     def check(self, key: str, value: Any) -> Any:
         """The value in canonical form: 1 is 1.0 where a float is due, 0.7000000000000001 is 0.7."""
+        value = value.item() if getattr(value, "ndim", None) == 0 else value  # NumPy's numbers
         if value is None and self.optional:
             return None
         if self.kind not in (int, float):

@@ -10,6 +10,7 @@ from noisesweep.config.cell import Cell
 from noisesweep.config.naming import telling_keys, world_key
 from noisesweep.config.plan import show
 from noisesweep.config.settings import column
+from noisesweep.digits import counted as counted
 from noisesweep.digits import number as number
 
 MOST_ROWS = 100
@@ -33,7 +34,7 @@ def _lines(rows: Sequence[Row]) -> list[str]:
 def print_table(rows: Sequence[Row], left_out: int = 0) -> None:
     print(*_lines(rows), sep="\n")
     if left_out > 0:
-        print(f"and {left_out:,} more cells")
+        print(f"and {counted(left_out, 'more condition')}")
 
 
 def print_side_by_side(labels: Sequence[Row], rows: Sequence[Sequence[Row]], left_out: int = 0) -> None:
@@ -53,10 +54,6 @@ def print_side_by_side(labels: Sequence[Row], rows: Sequence[Sequence[Row]], lef
 def cell_columns(cells: Sequence[Cell], also: Sequence[str] = ()) -> list[dict[str, str]]:
     keys = dict.fromkeys([world_key(cells), "agent", *telling_keys(cells), *also])
     return [{column(key): show(cell[key]) for key in keys} for cell in cells]
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def size(count: float) -> str:

@@ -36,12 +36,13 @@ class Content(str):
 
     array: Any
     digest: str
+    file: Path
 
     @classmethod
     def of(cls, file: Path, array: Any) -> Self:
         digest = hashlib.sha256(str(array.shape).encode() + array.tobytes()).hexdigest()[:16]
         content = cls(f"{file.name}@{digest[:6]}")
-        content.array, content.digest = array, digest
+        content.array, content.digest, content.file = array, digest, file
         return content
 
 
@@ -52,6 +53,7 @@ class Cell:
     code: Mapping[str, Code]  # by group
     world: World
     map_name: str  # for people: two files that hold the same map give the same cell
+    map_file: Path | None = None
 
     @cached_property
     def lineage(self) -> str:

@@ -125,7 +125,8 @@ class Resolver:
         written = {
             key: values[key] if isinstance(value, Content) else value for key, value in settings.items()
         }
-        return Resolved(Cell(own, settings, code, world, map_name), names | others | written, formulas)
+        file = None if isinstance(source, Imported) else self._file(values["env.map"])
+        return Resolved(Cell(own, settings, code, world, map_name, file), names | others | written, formulas)
 
     def _values(
         self, layers: tuple[Values, ...], names: dict[str, str], pomdp: Pomdp | None = None

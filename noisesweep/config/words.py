@@ -48,6 +48,8 @@ def as_word(key: str, value: Any) -> str:
 
 def _plain(value: Any) -> Any:
     """Arrays, ranges, NumPy's numbers and paths as YAML would give them."""
+    if str(getattr(value, "dtype", "")) in ("float16", "float32"):
+        value = value.astype(str).astype(float)  # so that 0.1 is 0.1, and gives its cell
     value = value.tolist() if hasattr(value, "tolist") else value
     if isinstance(value, Mapping):
         return {str(name): _plain(each) for name, each in value.items()}

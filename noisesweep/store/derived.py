@@ -1,4 +1,4 @@
-"""The columns of `runs` that follow from a run's path and curve.
+"""The columns of `runs` that follow from a run's path and curve, and from its cell's settings.
 
 So a region can be named, and a run of an older version completed, without computing the run again.
 """
@@ -6,6 +6,7 @@ So a region can be named, and a run of an older version completed, without compu
 import hashlib
 from collections.abc import Callable
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -13,9 +14,11 @@ import pyarrow as pa
 from noisesweep.config.cell import Cell
 from noisesweep.engine.recording import FINAL_EPISODES
 from noisesweep.store.chunk import Entry, Rows
+from noisesweep.store.tables import plugin_columns, repeated
 
 REGION = "region_"
 ROUTE = "heated_route"  # a region of this name also fills the column that it had before there were regions
+SETTINGS = "plugin_columns"  # in a chunk's origin, if its plugins' settings are columns
 Columns = dict[str, pa.Array]
 Reader = Callable[[str, list[str]], pa.Table]  # of a chunk: some columns of a table
 
@@ -80,6 +83,23 @@ def updated(
         columns["final_reward"] = _final_rewards(read("curves", ["reward"]), len(rollouts))
     kept = {name: runs[name] for name in runs.column_names if not name.startswith(REGION)}
     return pa.table(kept | columns)
+
+
+def lacking_settings(entry: Entry) -> dict[str, Any]:
+    """By column, the plugins' settings that an older chunk has only in `params`."""
+    return plugin_columns(entry.config) if entry.origin["plugins"] and SETTINGS not in entry.origin else {}
+
+
+def with_settings(runs: pa.Table, entry: Entry) -> pa.Table:
+    columns = {name: repeated(value, len(entry.seeds)) for name, value in lacking_settings(entry).items()}
+    return pa.table({name: runs[name] for name in runs.column_names} | columns) if columns else runs
+
+
+def rows_with_settings(rows: Rows) -> Rows:
+    if not lacking_settings(rows.entry):
+        return rows
+    entry = replace(rows.entry, origin={**rows.entry.origin, SETTINGS: True})
+    return Rows(entry, {**rows.tables, "runs": with_settings(rows.tables["runs"], rows.entry)})
 
 
 def updated_rows(rows: Rows, cell: Cell) -> Rows:

@@ -74,6 +74,9 @@ class Store:
         self._parts[part.shelf, part.name] = part
         for position, entry in enumerate(part.entries):
             self._lineages[entry.lineage].append(Stored(entry, part, position))
+            if settings := derived.lacking_settings(entry):
+                types = pa.schema((name, pa.scalar(value).type) for name, value in settings.items())
+                self.schemas["runs"] = covering([self.schemas["runs"], types])
 
     def versions_of(self, cell: str) -> list[Stored]:
         """The chunks of every version of a cell, on every shelf, whole or not."""
@@ -120,6 +123,7 @@ class Store:
                     rows = part.read(table, position, columns)
                     if of and derives and derived.is_outdated(entry, of):
                         rows = derived.updated(rows, entry, of, partial(_read, part, position), schema.names)
+                    rows = derived.with_settings(rows, entry) if table == "runs" else rows
                     yield conform(of_seeds(rows, entry.seeds, piece), schema)
                     left = seed_sets.subtract(left, [piece])
         except FileNotFoundError:

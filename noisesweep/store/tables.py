@@ -1,11 +1,13 @@
 """The columns of the store's three tables, and how rows gain those that came after them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from functools import cache
 from typing import Any
 
 import pyarrow as pa
 
-from noisesweep.config.settings import cell_columns
+from noisesweep.config.groups import GROUPS
+from noisesweep.config.settings import RULES, cell_columns
 
 # A column that has held two of these takes the later.
 _TYPES = {
@@ -42,6 +44,21 @@ def schemas() -> dict[str, pa.Schema]:
         "checkpoints": pa.schema([*_POSITION, ("epsilon", pa.float64()), ("greedy_actions", _INTEGERS)]),
         "runs": pa.schema([*settings, *_OUTCOME]),
     }
+
+
+def plugin_columns(config: Mapping[str, Any]) -> dict[str, Any]:
+    """The settings in a cell's description that only plugins know, by column."""
+    return {_plugin_column(key): value for key, value in config.items() if "." in key and key not in RULES}
+
+
+@cache
+def _plugin_column(key: str) -> str:
+    """An agent's go by their names, and other parts' take their group's too. No two keys get one column."""
+    taken = schemas()["runs"].names
+    short = key.removeprefix("agent.")
+    if short in taken or short.startswith((*(f"{group}_" for group in GROUPS), "test_", "region_")):
+        short = key
+    return key if short.replace(".", "_") in taken else short.replace(".", "_")
 
 
 def covering(found: Iterable[pa.Schema]) -> pa.Schema:

@@ -13,7 +13,7 @@ from noisesweep.engine.file_terms import in_file_terms
 from noisesweep.store import derived
 from noisesweep.store.chunk import Entry, Rows
 from noisesweep.store.marker import versions
-from noisesweep.store.tables import repeated, schemas
+from noisesweep.store.tables import plugin_columns, repeated, schemas
 
 if TYPE_CHECKING:
     from noisesweep.engine.simulate import Batch
@@ -32,7 +32,7 @@ def tabulate(cell: Cell, seeds: range, batch: "Batch") -> Rows:
     columns = {
         "curves": over_time(batch.curves),
         "checkpoints": over_time(batch.checkpoints) | {"greedy_actions": greedy},
-        "runs": cell.columns | {"seed": numbers} | _outcomes(cell, batch),
+        "runs": cell.columns | plugin_columns(cell.description) | {"seed": numbers} | _outcomes(cell, batch),
     }
     origin = {
         "engine": engine.VERSION,
@@ -42,7 +42,7 @@ def tabulate(cell: Cell, seeds: range, batch: "Batch") -> Rows:
         "plugins": cell.plugins,
         "regions": derived.region_digests(cell),
         "versions": versions(),
-    }
+    } | ({derived.SETTINGS: True} if cell.plugins else {})
     entry = Entry(cell.id, seeds, round(time.time(), 3), cell.description, origin)
     return Rows(entry, {name: _table(schema, columns[name]) for name, schema in schemas().items()})
 

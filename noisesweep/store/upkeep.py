@@ -105,9 +105,11 @@ def _derive(writer: Writer, cells: Mapping[str, Cell]) -> None:
         return entry.cell in cells and derived.is_outdated(entry, cells[entry.cell])
 
     def revise(rows: Rows) -> Rows:
+        rows = derived.rows_with_settings(rows)
         return derived.updated_rows(rows, cells[rows.entry.cell]) if is_due(rows.entry) else rows
 
     due = [part for cell in cells for entry, part, _ in writer.store.chunks(cell) if is_due(entry)]
+    due += [part for part in writer.store.parts if any(map(derived.lacking_settings, part.entries))]
     writer.repack(due, revise=revise)
 
 

@@ -10,9 +10,11 @@ from noisesweep import seeds
 from noisesweep.config.cell import Cell
 from noisesweep.config.naming import label, telling_keys
 from noisesweep.config.plan import Job, Plan
+from noisesweep.digits import counted
 from noisesweep.errors import NoisesweepError
 from noisesweep.store.chunk import Entry
 from noisesweep.store.store import Store
+from noisesweep.sweep.edits import edits
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -53,24 +55,17 @@ class Results:
             keys = telling_keys([job.cell for job in jobs])
             lines = [f"  {label(gap.cell, keys)}: seeds {seeds.describe(gap.seeds)}" for gap in gaps]
             if len(lines) > MOST_NAMED:
-                lines[MOST_NAMED:] = [f"  and {len(lines) - MOST_NAMED} more cells"]
+                lines[MOST_NAMED:] = [f"  and {counted(len(lines) - MOST_NAMED, 'more condition')}"]
             count = sum(seeds.count(gap.seeds) for gap in gaps)
-            heading = f"{count:,} runs are missing from {self.plan.output}:"
+            heading = (
+                f"{counted(count, 'run')} {'is' if count == 1 else 'are'} missing from {self.plan.output}:"
+            )
             advice = f"Compute them with: {self.plan.command()}"
             raise NoisesweepError("\n".join([heading, *lines, *self._causes(gaps), advice]))
 
     def _causes(self, gaps: Sequence[Job]) -> list[str]:
-        edited = {
-            gap.cell.code[key.partition(":")[0]].name
-            for gap in gaps
-            for entry in self._other_versions(gap.cell)
-            for key, _ in entry.origin["plugins"].items() - gap.cell.plugins.items()
-        }
         return [
-            *(
-                f"The plugin {name} was edited after its runs were stored, or something that it reads was."
-                for name in sorted(edited)
-            ),
+            *edits(self.store, [gap.cell for gap in gaps]),
             *(f"{part.damage} is damaged or missing." for part in self.store.parts if part.damage),
         ]
 

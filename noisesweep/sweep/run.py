@@ -13,7 +13,9 @@ from noisesweep import seeds
 from noisesweep.config.cell import Cell
 from noisesweep.config.naming import label, telling_keys
 from noisesweep.config.plan import Job, Plan
+from noisesweep.digits import counted, some_of
 from noisesweep.errors import NoisesweepError
+from noisesweep.store.log import record
 from noisesweep.store.marker import StoreError
 from noisesweep.store.upkeep import tidy
 from noisesweep.store.writer import Writer
@@ -50,7 +52,10 @@ class Sweep:
 
     def raise_failures(self) -> None:
         if self.failures:
-            lines = [f"{len(self.failures)} of the cells failed; any others are stored.", *self.failures]
+            lines = [
+                f"{counted(len(self.failures), 'condition')} failed; any others are stored.",
+                *self.failures,
+            ]
             raise NoisesweepError("\n  ".join(lines))
 
 
@@ -78,6 +83,14 @@ def _tidy_if_possible(writer: Writer, wanted: Mapping[str, seeds.Seeds], cells: 
         log.warning("Every run is stored, but the store was not tidied: %s", error)
 
 
+def _log_if_possible(plan: Plan, jobs: Sequence[Job], computed: int | None = None) -> None:
+    try:
+        if os.access(plan.output, os.W_OK):
+            record(plan, jobs, computed)
+    except OSError as error:
+        log.warning("The sweep is not in the store's log: %s", error)
+
+
 def run_sweep(plan: Plan) -> Sweep:
     """Compute whatever the store lacks. A failing cell stops no other."""
     check_limits(plan.jobs)
@@ -94,6 +107,8 @@ def run_sweep(plan: Plan) -> Sweep:
             wanted[job.cell.id] = seeds.union(wanted.get(job.cell.id, ()) + job.seeds)
         if missing:
             writer.prepare()
+            if not computed:  # now too, in case it is stopped
+                _log_if_possible(plan, [job for job in plan.jobs if not job.search])
             tidy(writer, wanted, cells)
             failures.update(_launch(plan, missing, writer))
             tidy(writer, wanted, cells)
@@ -104,6 +119,7 @@ def run_sweep(plan: Plan) -> Sweep:
 
     jobs, outcomes = tune(results, plan.jobs, partial(obtain, trials=True))
     obtain(jobs)
+    _log_if_possible(plan, jobs, computed)
     keys, cause = telling_keys([job.cell for job in jobs]), {}
     incomplete = {job.cell.id for job in results.missing(jobs)}
     # A search that failed has no winner, even if the runs to report happen to be stored.
@@ -135,21 +151,30 @@ def _searched_by_first_release(results: Results) -> tuple[list[Job], list[Outcom
     return None
 
 
-def open_sweep(plan: Plan) -> Sweep:
-    """The plan's stored runs. It never trains: if any is missing, that is an error."""
+def _opened(plan: Plan) -> Sweep:
     results = Results(plan, older=True)
     try:
-        jobs, outcomes = _retraced(results, plan.jobs)
+        return Sweep(results, *_retraced(results, plan.jobs))
     except NoisesweepError:
         if not (stored := _searched_by_first_release(results)):
             raise
-        jobs, outcomes = stored
-    sweep = Sweep(results, jobs, outcomes)
-    if outdated := sweep.outdated:
+        return Sweep(results, *stored)
+
+
+def is_stored(plan: Plan) -> bool:
+    with suppress(NoisesweepError):
+        return bool(_opened(plan))
+    return False
+
+
+def open_sweep(plan: Plan) -> Sweep:
+    """The plan's stored runs. It never trains: if any is missing, that is an error."""
+    sweep = _opened(plan)
+    if outdated := len(sweep.outdated):
         log.warning(
-            "The runs of %s of the %s cells are from an older version of noisesweep, and may differ now."
+            "The runs of %s are from an older version of noisesweep, and may differ now."
             " Compute them again with: %s",
-            *(f"{len(cells):,}" for cells in (outdated, jobs)),
+            some_of(outdated, len(sweep.jobs), "condition"),
             plan.command(),
         )
     return sweep

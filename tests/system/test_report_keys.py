@@ -98,6 +98,11 @@ def test_labels_and_colours_go_by_any_name():
     assert found.colors == {"q": "#0072B2", "pf": "tab:blue", "sf": "lightblue", "0": "#808080"}
 
 
+def test_a_value_can_be_labelled_under_its_key_alone():
+    found = options("report.labels.sigma.0.25=high", {"report.labels": {"noise.sigma=0": "none"}})
+    assert found.labels == {"noise.sigma=0.25": "high", "noise.sigma=0": "none"}
+
+
 def test_a_map_a_matrix_and_a_plugins_setting_go_by_their_names():
     write_plugin()
     write("maps/my maze.txt", "S.G")

@@ -191,7 +191,7 @@ def test_failing_cells_stop_no_other_and_are_all_named():
     done = command(f"{TINY} agent=mistyped,q,raising,reading")
     heading, *named = done.stderr[done.stderr.index("error:") :].splitlines()
     assert done.returncode == 1
-    assert "3 of the cells failed" in heading
+    assert "3 conditions failed" in heading
     assert [line.split()[0] for line in named] == ["agent=mistyped:", "agent=raising:", "agent=reading:"]
     assert "mistyped.py, line 19" in named[0]
     assert "ZeroDivisionError" in named[1]

@@ -29,7 +29,7 @@ def test_older_runs_load_and_are_marked_until_a_sweep_supersedes_them(upgrade, c
     assert (open_sweep(plan(BOTH)).outdated, "older" in printed("status")) == ([], False)
     upgrade()
     pd.testing.assert_frame_equal(noisesweep.load_runs(*BOTH.split()), before)
-    assert "2 of the 2 cells are from an older version" in caplog.text
+    assert "all 2 conditions are from an older version" in caplog.text
     assert printed("status").count(" older  ") == 2
     assert "8 runs to compute" in printed(f"{BOTH} --dry-run")
     assert sweep(TINY).computed == 4

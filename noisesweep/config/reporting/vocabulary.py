@@ -19,7 +19,15 @@ from noisesweep.config.settings import METRICS, RULES, column
 from noisesweep.errors import NoisesweepError, nearest, one_of
 
 BASELINES = ("chance", "optimum")
-QUANTITIES = (*METRICS, *TIMES, "length", "reward")
+QUANTITIES = (
+    *METRICS,
+    *TIMES,
+    "length",
+    "reward",
+    "episode_length",
+    "passage_time",
+    "optimal_actions_percent",
+)
 
 
 class Lacking(NoisesweepError):
@@ -137,6 +145,11 @@ class Vocabulary:
         for key in self.values:
             if len(found := self._matches(key, typed)) == 1:
                 return show(found[0])
+        if typed not in self.known:  # it may be a value under its key, as noise.sigma=0.1 or sigma.0.1
+            for mark in reversed(list(re.finditer("[.=]", typed))):
+                if self._keys_named(typed[: mark.start()]):
+                    key = self.key(typed[: mark.start()])
+                    return f"{key}={show(self.value(key, typed[mark.end() :]))}"
         if self._keys_named(typed):
             if of_a_line:
                 shown = listed(self.values[self.key(typed)])

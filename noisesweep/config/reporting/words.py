@@ -48,6 +48,7 @@ def _unquoted(text: str) -> str:
 
 
 def as_word(key: str, value: Any) -> str:
+    key = key.replace("=", ".")  # as in labels: {noise.sigma=0.1: low}
     if not isinstance(value, str):
         return f"{key}={json.dumps(value, ensure_ascii=False, separators=(',', ':'), default=str)}"
     bare = value not in ("", "null") and not _QUOTED.fullmatch(value)
