@@ -1,8 +1,8 @@
 """Run each cell's parts as plain Python, and compare them with the compiled code."""
 
-from noisesweep.cli.text import counted
 from noisesweep.config.naming import label, telling_keys
 from noisesweep.config.plan import Plan
+from noisesweep.digits import counted, some_of
 from noisesweep.engine.checking import check
 from noisesweep.errors import NoisesweepError
 from noisesweep.sweep.cost import check_limits
@@ -23,5 +23,5 @@ def run(plan: Plan) -> None:
         extent += ", until it diverged" * found.diverged
         print(f"{name}: NumPy agrees with the compiled {paths} over {extent}.")
     if failures:
-        heading = f"{len(failures)} of {counted(len(plan.jobs), 'cell')} failed the check."
+        heading = f"{some_of(len(failures), len(plan.jobs), 'condition')} failed the check."
         raise NoisesweepError("\n  ".join([heading, *failures]))

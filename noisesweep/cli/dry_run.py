@@ -72,7 +72,9 @@ def run(plan: Plan) -> None:
             work[job.cell] = wanted - stored
     print_table(rows)
     runs = counted(sum(work.values()), "run")
-    print(f"\n{counted(len(rows), 'cell')}; {runs} to compute on {counted(workers, 'worker')}.", flush=True)
+    print(
+        f"\n{counted(len(rows), 'condition')}; {runs} to compute on {counted(workers, 'worker')}.", flush=True
+    )
     if any(job.search and job.search.ranges and not job.search.runs for job in set(jobs) - settled.keys()):
         print("A search that tries values beside its winner takes more runs than these.")
     if work:

@@ -19,8 +19,8 @@ from noisesweep.config.groups import GROUPS
 from noisesweep.errors import NoisesweepError
 
 COMMANDS = {
-    "report": "write the tables and figures of a sweep that has run",
-    "status": "list the cells of a store",
+    "report": "write the tables and figures of a sweep that has run; alone, list the store's sweeps",
+    "status": "list the conditions of a store",
     "preview": "draw a world with its optimal policy and exact baselines",
     "check": "run the parts as plain Python, and compare that with the compiled code",
 }
@@ -49,7 +49,7 @@ def _parser() -> _Parser:
     parser = _Parser(
         "noisesweep",
         usage="python -m noisesweep [report | status | preview | check] [key=value[,value...] ...] [options]",
-        description="Train every cell of a sweep, computing only the runs that the store lacks.",
+        description="Train every condition of a sweep, computing only the runs that the store lacks.",
         formatter_class=argparse.RawDescriptionHelpFormatter,
         add_help=False,
         allow_abbrev=False,
@@ -66,9 +66,9 @@ def _parser() -> _Parser:
         "-cn", "--config-name", metavar="NAME", help="a primary config there (default: config)"
     )
     parser.add_argument(
-        "--dry-run", action="store_true", help="list the cells and estimate time, memory and disk"
+        "--dry-run", action="store_true", help="list the conditions and estimate time, memory and disk"
     )
-    parser.add_argument("-c", "--cfg", metavar="job", help="print each cell's id and settings")
+    parser.add_argument("-c", "--cfg", metavar="job", help="print each condition's id and settings")
     parser.add_argument(
         "--resolve", action="store_true", help="with -c job: print one config that runs again"
     )

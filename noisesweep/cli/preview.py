@@ -6,7 +6,7 @@ import numpy as np
 
 from noisesweep.cli.preview_graph import print_graph
 from noisesweep.cli.preview_hidden import print_bounds, print_pomdp, senses_of
-from noisesweep.cli.text import print_table
+from noisesweep.cli.text import counted, print_table
 from noisesweep.config.cell import Cell
 from noisesweep.config.naming import label, telling_keys
 from noisesweep.config.plan import Plan
@@ -77,7 +77,7 @@ def _print_scores(table: Table, policies: dict[str, np.ndarray], cut: int | None
         row = {"policy": name, "passage time": _figure(passage.time, 2)}
         row |= {"goal probability": _figure(means.success, 6), "episode length": _figure(means.length)}
         rows.append(row | {"episode reward": _figure(means.reward)})
-    print(f"\nWith episodes cut at {cut:,} steps:" if cut else "\nWith no cut:")
+    print(f"\nWith a time limit of {counted(cut, 'step')}:" if cut else "\nWith no time limit:")
     print_table(rows)
 
 
@@ -111,5 +111,5 @@ def _print_phase(cell: Cell, phase: int, grid: Grid | None) -> None:
     if has_goal:
         print("\nPassage time is the mean length of the episodes that reach a goal.")
     if has_goal and (table.outcomes["terminated"] & ~table.outcomes["success"]).any():
-        print("Quickest is among the policies that, with no cut, are likeliest to reach one.")
+        print("Quickest is among the policies that, with no time limit, are likeliest to reach one.")
     print()

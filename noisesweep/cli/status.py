@@ -63,7 +63,7 @@ def run(plan: Plan) -> None:
         notes.append("Runs of an older version still load and report; a sweep computes them again.")
     common = [f"{key}={min(values[key])}" for key in keys if key not in shown and values[key] != {"-"}]
     notes.append(" ".join(["Wherever they apply:", *(word for word in common if "env.map=" not in word)]))
-    print("", *notes, f"{counted(len(rows), 'cell')} in {plan.output}.", sep="\n")
+    print("", *notes, f"{counted(len(rows), 'condition')} in {plan.output}.", sep="\n")
 
 
 def _settings(config: dict[str, Any], keys: list[str]) -> dict[str, str]:

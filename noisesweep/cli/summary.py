@@ -68,7 +68,7 @@ def _mishaps(cell: Cell, runs: pa.Table) -> Group:
     group = {"diverged": _share(1 - runs["diverged_at"].null_count / len(runs))}
     if cell.safety_cut:
         cut, episodes = (runs[name].to_numpy().sum() for name in ("cut_episodes", "episodes"))
-        group[f"safety cut at {limits.SAFETY_CUT:,}"] = f"{cut:,} of {episodes:,} episodes"
+        group[f"safety limit at {limits.SAFETY_CUT:,}"] = f"{cut:,} of {episodes:,} episodes"
     return group
 
 

@@ -19,7 +19,7 @@ def run(plan: Plan) -> None:
 def _notes(cells: list[Cell]) -> list[str]:
     notes = {
         "Means ± SEM over runs; chance, and the optimum for an agent that sees the state, are exact.": True,
-        "Under a step budget, chance is the long-run level, which a few episodes do not reach.": any(
+        "Under a step budget, chance is the long-run mean, which a few episodes do not reach.": any(
             cell["train.steps"] for cell in cells
         ),
         "Passage time: steps to a goal in each run's greedy rollout, beside the quickest policy's.": any(
@@ -28,7 +28,7 @@ def _notes(cells: list[Cell]) -> list[str]:
         "Regions: the share of test episodes or, with no test, of the greedy rollouts.": any(
             cell.world.regions for cell in cells
         ),
-        "A large world takes long to solve, so its levels are left to the report.": not all(
+        "A large world takes long to solve, so its baselines are left to the report.": not all(
             map(is_quick_to_solve, cells)
         ),
     }

@@ -47,7 +47,7 @@ def compose(
     names = map_names.MapNames()
     sweeps = [Layering(library, typed, names) for library in _libraries(folders, name, facts, typed, {})]
     if sum(sweep.expansion.size for sweep in sweeps) > limits.CELLS:
-        raise NoisesweepError(f"the sweep has over {limits.CELLS:,} cells; give an axis fewer values")
+        raise NoisesweepError(f"the sweep has over {limits.CELLS:,} conditions; give an axis fewer values")
     found = [each for sweep in sweeps for each in sweep.expansion.jobs()]
     if names.revised:
         found = [each for sweep in sweeps for each in sweep.expansion.jobs()]
@@ -91,7 +91,7 @@ def compose_cell(
 ) -> Cell:
     jobs = compose(overrides, config_dir, config_name).jobs
     if len(jobs) > 1 or jobs[0].search:
-        raise NoisesweepError("this takes one cell; give each key a single value")
+        raise NoisesweepError("this takes one condition; give each key a single value")
     return jobs[0].cell
 
 

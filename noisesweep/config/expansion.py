@@ -89,7 +89,9 @@ class Expansion:
                 found += [self._job(*point, grid) for point in self._narrowed(layers, given, tuned)]
         if not found:
             given_text = " ".join(f"{k}={listed(v)}" for layer in self.above for k, v in layer.axes.items())
-            raise NoisesweepError(f"study={self.study.name or self.study.file} has no cell with {given_text}")
+            raise NoisesweepError(
+                f"study={self.study.name or self.study.file} has no condition with {given_text}"
+            )
         beneath = [layer for layers in self.blocks for layer in _in_force(layers[:-1], self.above)]
         used = {key for _, point in found for key in point}
         check_used(used, beneath, [layers[-1] for layers in self.blocks], self.above)

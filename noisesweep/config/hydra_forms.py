@@ -10,7 +10,7 @@ KEYS = ("hydra.run.dir", "hydra.sweep.dir", "hydra.mode", "hydra/launcher", "hyd
 _TRUE_ANYWAY = {"hydra.job.chdir": False, "hydra.output_subdir": None, "hydra/sweeper": "basic"}
 _LOGGING = "leave it out, and redirect stderr for a log"
 _INSTEAD = {
-    "hydra.sweep.subdir": "leave it out: all cells share one store, hydra.sweep.dir",
+    "hydra.sweep.subdir": "leave it out: all conditions share one store, hydra.sweep.dir",
     "hydra.sweeper": f"sweep under {PARAMS}, or search with tune.<key>",
     "hydra.searchpath": "name the folder with --config-dir",
     "hydra.job.chdir": "leave it out: the working directory never changes",

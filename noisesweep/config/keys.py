@@ -105,7 +105,7 @@ def check_used(used: set[str], beneath: list[Layer], blocks: list[Layer], above:
             need = "an agent that has it" if _section(key) == "agent" else "its plugin"
             need += " and test.episodes above 0" * (_section(key) == "test")
             raise NoisesweepError(
-                f"{layer.where}{key}={listed(layer.axes[key])} is used by no cell of the sweep:"
+                f"{layer.where}{key}={listed(layer.axes[key])} is used by no condition of the sweep:"
                 f" it needs {'a tune.* key' if key.startswith('tuning.') else NEEDS.get(meant, need)}"
             )
 

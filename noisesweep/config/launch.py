@@ -88,5 +88,5 @@ def filled_alike(library: Library, key: str, values: Values, points: list[Values
         return values[key]
     first, *others = (library.interpolator.fill(key, point | values) for point in points)
     if any(other != first for other in others):
-        raise NoisesweepError(f"{key}={values[key]} differs from cell to cell, but a sweep has only one")
+        raise NoisesweepError(f"{key}={values[key]} differs between conditions, but a sweep has only one")
     return first

@@ -21,7 +21,7 @@ SEED = Rule(int, 0, 2**62)
 # What the world and the loop read, whatever the parts.
 _OF_THE_RUN = {
     "env": [
-        Setting("max_steps", None, "the episode cut", 1, limits.STEPS, kind=int),
+        Setting("max_steps", None, "an episode's time limit, in steps", 1, limits.STEPS, kind=int),
         Setting("step_reward", 0.0, "what a step pays on a map", -(10**12), 10**12),
         Setting("goal_reward", 1.0, "what its goal pays instead", -(10**12), 10**12),
     ],
@@ -52,7 +52,7 @@ _OF_THE_RUN = {
             column="train_steps",
         ),
         Setting("checkpoints", 20, "snapshots of the greedy policy", 1, 100),
-        Setting("rollout_steps", 500, "the cut of the rollout after training", 1, 1_000_000),
+        Setting("rollout_steps", 500, "the time limit of the rollout after training", 1, 1_000_000),
     ],
     "test": [
         Setting("episodes", 0, "greedy episodes after training", 0, 10**6, neutral=0, column="test_episodes"),
@@ -61,7 +61,7 @@ _OF_THE_RUN = {
 # Which runs to do.
 _OF_THE_JOB = {
     "seeds": [
-        Setting("count", 100, "runs of each cell", 1, limits.RUNS_PER_CELL),
+        Setting("count", 100, "runs of each condition", 1, limits.RUNS_PER_CELL),
         Setting("start", 0, "the first seed", SEED.low, SEED.high),
     ],
     "tuning": [

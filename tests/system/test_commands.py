@@ -86,7 +86,7 @@ def test_an_agent_that_never_arrives_meets_the_safety_cut(printed):
     assert runs["safety_cut"].all()
     assert (runs["max_steps"] == limits.SAFETY_CUT).all()
     assert runs["cut_episodes"].sum() > 0
-    assert "safety cut at 100,000" in table
+    assert "safety limit at 100,000" in table
     assert f"{runs['cut_episodes'].sum()} of 12 episodes" in table
 
 
@@ -112,7 +112,7 @@ def test_status_lists_cells_with_their_settings_and_runs(printed):
     assert " ".join(first.split()[:-1]) == "grid1d q 0.1 8 0 to 3, 10 to 13"
     assert " ".join(second.split()[:-1]) == "grid1d q 0.2 4 0 to 3"
     assert "train.episodes=8" in common
-    assert total == "2 cells in outputs."
+    assert total == "2 conditions in outputs."
     with pytest.raises(NoisesweepError, match="--dry-run"):
         printed("status agent=q")
 

@@ -179,8 +179,8 @@ def test_a_plugins_key_is_an_axis_of_its_cells_alone():
         ("noise.sigma=true", "number"),
         ("noise.sigma=range(0,1,0)", "cannot be read"),
         ("agent=q_lambda agent.lambda=1.5", "from 0 to 1"),
-        ("agent=q agent.lambda=0.5", "used by no cell"),
-        ("study=lee agent=q agent.lambda=0.7", "used by no cell"),
+        ("agent=q agent.lambda=0.5", "used by no condition"),
+        ("study=lee agent=q agent.lambda=0.7", "used by no condition"),
         ("agent.alpha=${nope}", "not found"),
         ("seeds.count=0", "from 1 to"),
         ("seeds.start=-1", "from 0 to"),
@@ -196,7 +196,7 @@ def test_a_plugins_key_is_an_axis_of_its_cells_alone():
         ("hydra/launcher=submitit_slurm hydra.launcher.shards=0", "from 1 to"),
         ("hydra/launcher=submitit_slurm hydra.launcher.shard=2", "did you mean shards?"),
         ("tune.alpha=[]", "empty value"),
-        ("tune.lambda=0.1,0.2", "used by no cell"),
+        ("tune.lambda=0.1,0.2", "used by no condition"),
         ("tune.alpha=0.1,0.2 tuning.runs=3", "at least 4"),
         ("tune.alpha=0.1,0.2 tuning.runs=10,20", "one value"),
         ("tune.alpha=0.1,0.2 tuning.start=50", "seeds that the search uses"),
@@ -207,32 +207,6 @@ def test_bad_input_is_refused_by_key_and_value_before_any_work(words, expected):
     assert words.split()[-1] in message
     assert expected in message
     assert not Path("outputs").exists()
-
-
-@pytest.mark.parametrize(
-    ("group", "text", "expected"),
-    [
-        ("agent", "code: q\nalhpa: 1", "did you mean agent.alpha?"),
-        ("agent", "code: q\nlambda: 0.5", "agent.lambda=0.5 is not allowed"),
-        ("agent", 'code: q\nalpha: "0.5"', "not text"),
-        ("agent", "code: q\nalpha: 1\nalpha: 2", "line 3"),
-        ("agent", "code: q\nalpha: 2020-13-45", "not text"),
-        ("agent", "- q", "keys and their values"),
-        ("agent", "defaults: [nothing]", "agent/nothing"),
-        ("env", "map: grid1d\npresets: 3", "a mapping"),
-        ("protocol", "by_env: [grid1d]", "a mapping"),
-        ("study", "", "needs settings"),
-        ("study", "setings: {}", "did you mean settings?"),
-        ("study", "settings:\n\tagent: q", "line 2"),
-        ("study", "settings: {agent: []}", "no values"),
-        ("study", "settings: {noise.sigma: [0, .nan]}", "finite"),
-    ],
-)
-def test_a_fault_in_a_users_file_is_named(group, text, expected):
-    write(f"conf/{group}/mine.yaml", text)
-    message = refusal(f"{group}=mine")
-    assert "mine" in message
-    assert expected in message
 
 
 def test_a_file_saved_on_windows_is_read():

@@ -60,7 +60,7 @@ def test_it_loads_whole_and_is_not_touched(fixture, printed):
         load = getattr(noisesweep, f"load_{table}")
         assert_holds(pd.concat(load(*words.split()) for words in MADE_BY), rows(fixture, table))
     status = printed("status")
-    assert "3 cells" in status
+    assert "3 conditions" in status
     assert ":" not in status.splitlines()[0]
     assert contents("outputs") == before
 
