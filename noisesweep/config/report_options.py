@@ -7,6 +7,9 @@ from typing import Any
 BANDS = ("ci", "sem", "sd", "percentiles", "none")
 SCALES = ("linear", "log")
 TIMES = ("episode", "step")  # as `x`, they ask for a learning curve
+# What a figure of the user's can also show. The first are learning curves alone.
+CURVE_METRICS = ("episodes", "detours_percent", "optimal_actions_percent")
+FIGURE_METRICS = ("mean_reward", *CURVE_METRICS)
 
 Selection = Mapping[str, tuple[Any, ...]]  # the cells that give each key one of its values
 Limits = tuple[float | None, float | None]

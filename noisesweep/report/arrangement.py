@@ -21,8 +21,7 @@ class Arrangement:
             [key for key in keys or () if key not in along] for keys in (plot.series, plot.panels)
         )
         self._taken = {*along, *series, *panels}
-        given = [*series, *panels, *(key for key in along if key == plot.x)]
-        rest = [key for key in view.axes if key not in self._taken and not self._follows(key, given)]
+        rest = [key for key in view.axes if key not in self._taken and not self._stood_in_for(key)]
         agents = {self._words(result, ["agent"]) for result in view.results}
         if plot.series is None:
             series = ["agent"] * ("agent" not in self._taken)
@@ -32,12 +31,14 @@ class Arrangement:
             series += rest
         else:
             panels += rest
+        self._worlds_meet = not {"env", "env.map"}.isdisjoint([*along, *series])
         self.series_keys, self.panel_keys = series or ["agent"], panels
 
-    def _follows(self, key: str, given: Sequence[str]) -> bool:
-        """As the map does from the env."""
-        settings = {(*(r.point[other] for other in given), r.point[key]) for r in self._view.results}
-        return bool(given) and len(settings) == len({setting[:-1] for setting in settings})
+    def _stood_in_for(self, key: str) -> bool:
+        """Whether the user named the env for the map, or the map for the env."""
+        other = {"env": "env.map", "env.map": "env"}.get(key, "")
+        pairs = {(result.point[other], result.point[key]) for result in self._view.results}
+        return other in self._taken and len(pairs) == len(dict(pairs))
 
     def _words(self, result: Result, keys: Sequence[str]) -> str:
         view = self._view
@@ -51,7 +52,7 @@ class Arrangement:
         return self._words(result, self.series_keys) or self._words(result, ["agent"])
 
     def panel(self, result: Result) -> str:
-        return self._words(result, self.panel_keys) or self._view.world(result)
+        return self._words(result, self.panel_keys) or ("" if self._worlds_meet else self._view.world(result))
 
     def place(self, result: Result) -> dict[str, str]:
         return {"panel": self.panel(result), "series": self.series(result)}

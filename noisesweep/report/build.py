@@ -1,17 +1,19 @@
 """From a plan to its report: the study's own layout, and the general one for cells that do not fit it."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from dataclasses import replace
 
 from matplotlib.figure import Figure
 
 from noisesweep import seeds
 from noisesweep.config.plan import Plan
+from noisesweep.config.report_options import Plot
 from noisesweep.errors import NoisesweepError
-from noisesweep.report.cells import Result, grouped, results_of
-from noisesweep.report.document import Report
+from noisesweep.report.cells import Result, results_of
+from noisesweep.report.document import Chart, Report
 from noisesweep.report.general import (
     after_training,
+    chosen,
     curves,
     graphs,
     one_run,
@@ -37,33 +39,55 @@ def build(plan: Plan, seed: int | None = None, layout: Layout | None = None) -> 
     if outdated := len(sweep.outdated):
         report.findings.insert(
             0,
-            f"The runs of {outdated:,} of the {len(results):,} cells are from an older version of noisesweep,"
-            " and may differ now. Run the sweep again to replace them.",
+            f"The runs of {outdated:,} of the {len(results):,} conditions are from an older version of"
+            " noisesweep, and may differ now. Run the sweep again to replace them.",
         )
     done = set(covered)
     if others := [result for result in results if result not in done]:
         if layout:
             report.findings.append(
-                f"{len(others)} of the {len(results)} cells do not fit the layout '{plan.study.report}'."
+                f"{len(others)} of the {len(results)} conditions do not fit the layout '{plan.study.report}'."
                 " They get the general report, which compares nothing with a published number."
             )
-        trained = View([alike[0] for alike in grouped(others, _training).values()])
-        report += summary.report(trained) + after_training.report(View(others))
-        for part in (recovery, curves, surfaces):
-            report += part.report(trained)
+        report += _general(others, plan)
     if sweep.tuning:
         report += tuning.report(View(results), sweep.tuning)
     if others or seed is not None:
         view = View(_with_seed(others or results, seed))
         report += one_run.report(view, seed) + graphs.report(view, seed)
+    charts: dict[str, Chart] = {}
+    for chart in [*_chosen(results, plan, bool(covered)), *report.charts]:
+        charts.setdefault(chart.name.casefold(), chart)  # the user's replaces one of ours with its name
+    report.charts = list(charts.values())
     report.tables = [replace(table, labels=Words(plan.report.labels).headings) for table in report.tables]
     return report
 
 
-def _training(result: Result) -> Hashable:
-    """Equal for cells that differ only in their tests, whose training is shown once."""
-    settings = {key: value for key, value in result.cell.settings.items() if not key.startswith("test.")}
-    return replace(result.cell, settings=settings).lineage, result.job.seeds, bool(result.job.search)
+def _unshown(results: list[Result], plan: Plan) -> list[Result]:
+    """Those that need figures. A study's blocks may be unrelated, so there its own take the others' place."""
+    figures = plan.report.figures if len(plan.study.blocks) > 1 else ()
+    shown = {result for figure in figures for result in chosen.shown_by(figure, results)}
+    return [result for result in results if result not in shown]
+
+
+def _general(results: list[Result], plan: Plan) -> Report:
+    plot = plan.report.plot
+    trained = View(chosen.trained(results), chosen.in_training(results, plot))
+    report = summary.report(trained) + after_training.report(View(results)) + recovery.report(trained)
+    if unshown := _unshown(results, plan):
+        main = chosen.settled(unshown, plot)
+        view = View(chosen.trained(unshown), chosen.in_training(unshown, replace(plot, x=main.plot.x)))
+        report.charts.insert(0, chosen.chart(main))
+        report += after_training.charts(View(unshown)) + curves.report(view) + surfaces.report(view)
+    return report
+
+
+def _chosen(results: list[Result], plan: Plan, laid_out: bool) -> list[Chart]:
+    """A study's layout leads with a figure of its own, unless the user decides on a main one."""
+    charts = [chosen.own_chart(figure, results) for figure in plan.report.figures]
+    if laid_out and plan.report.plot != Plot() and (unshown := _unshown(results, plan)):
+        charts.append(chosen.chart(chosen.settled(unshown, plan.report.plot)))
+    return charts
 
 
 def _with_seed(results: list[Result], seed: int | None) -> list[Result]:

@@ -36,7 +36,7 @@ COMMON = 4  # of those agents, the first, from whose colours a plugin's keeps aw
 PALETTE = ("#0072B2", "#E69F00", "#009E73", "#CC3311", "#CC79A7", "#56B4E9", "#332288", "#999933")
 NEAR = 0.25  # between colours in the RGB cube that are easily confused
 DASHES = ("-", (0, (4, 1.5)), (0, (1, 1)), (0, (4, 1, 1, 1)))
-MARKERS = "os^DvPX<>p"
+MARKERS = "os^Dv<>ph*"
 SHADES = ((0, 0), (1, 0.4), (0, 0.5))  # towards black or white, and how far
 SYMBOLS = {"sigma": "σ", "alpha": "α", "lambda": "λ", "gamma": "γ", "epsilon": "ε", "theta": "θ"}
 
@@ -50,6 +50,11 @@ LEVELS: Looks = {
     CEILING: {"color": "black", "linestyle": (0, (4, 1.5, 1, 1.5, 1, 1.5)), "linewidth": 0.9},
     "best blind": {"color": "0.45", "linestyle": (0, (6, 2, 1, 2)), "linewidth": 0.8},
 }
+DIVERGED, CHANGE = "runs diverged", "task changes"
+MARKS: Looks = {
+    DIVERGED: {"color": "black", "linestyle": "", "marker": "x", "markersize": 7.5, "mew": 1.1, "zorder": 3},
+    CHANGE: {"color": "0.6", "linewidth": 0.7, "zorder": 0.5},
+}
 
 _SETTINGS = {
     "font.size": 8,
@@ -57,9 +62,12 @@ _SETTINGS = {
     "figure.labelsize": 8,
     "xtick.labelsize": 7,
     "ytick.labelsize": 7,
-    "legend.fontsize": 7.5,
+    "legend.fontsize": 7,
     "legend.frameon": False,
-    "legend.handlelength": 2.6,
+    "legend.handlelength": 2.1,
+    "legend.handletextpad": 0.5,
+    "legend.columnspacing": 1.1,
+    "legend.labelspacing": 0.35,
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.formatter.useoffset": False,

@@ -1,12 +1,13 @@
 """Cells side by side: the agents, the axes that tell them apart, and their names."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
+from copy import copy
 from dataclasses import replace
 from typing import Any
 
 from noisesweep.config.naming import telling_keys
 from noisesweep.config.plan import show
-from noisesweep.config.report_options import Plot, ReportOptions
+from noisesweep.config.report_options import TIMES, Plot, ReportOptions
 from noisesweep.config.settings import column
 from noisesweep.report.arrangement import Arrangement
 from noisesweep.report.cells import TUNED, Result
@@ -16,6 +17,7 @@ from noisesweep.report.words import heading as heading
 
 MOST_LAMBDAS = 3  # with more, λ is a key like any other
 MOST_SERIES = 8
+MOST_NAMED = 4
 
 
 def _is_agents(key: str) -> bool:
@@ -31,8 +33,8 @@ class View:
 
     def __init__(self, results: Sequence[Result], plot: Plot | None = None) -> None:
         self.results = list(results)
-        self.options = results[0].store.plan.report if results else ReportOptions()
-        self.plot, self.words = plot or self.options.plot, Words(self.options.labels)
+        options = results[0].store.plan.report if results else ReportOptions()
+        self.options, self.words = replace(options, plot=plot or options.plot), Words(options.labels)
         decays = {result.point["agent.lambda"] for result in results} - {None}
         self._named = {"agent", "agent.lambda"} if len(decays) <= MOST_LAMBDAS else {"agent"}
         self._decays_differ = len(decays) > 1
@@ -49,6 +51,22 @@ class View:
             require_distinct((r.cell["agent"], self.agent(r, "agent.lambda", *own)) for r in results)
             for key in keys:
                 require_distinct((r.point[key], self.phrase(r, key)) for r in results)
+
+    @property
+    def plot(self) -> Plot:
+        return self.options.plot
+
+    def showing(self, x: str | None, metric: str | None, results: Sequence[Result] = ()) -> "View":
+        """For another figure. The user's limits and scales hold for it only on the axes that are the same."""
+        plot, usual = self.plot, Plot()
+        same_y = metric == plot.metric and (x in TIMES) == (plot.x in TIMES)
+        same = {"xlim": x == plot.x, "xscale": x == plot.x, "ylim": same_y, "yscale": same_y}
+        same["height"] = same_y and x == plot.x
+        dropped: dict[str, Any] = {name: getattr(usual, name) for name in same if not same[name]}
+        view = copy(self)
+        view.options = replace(self.options, plot=replace(plot, x=x, metric=metric, **dropped))
+        view.metric, view.results = metric or self.metric, list(results) or self.results
+        return view
 
     def _varying(self) -> list[str]:
         """With the world's keys even where they follow from the agent: a panel has one set of levels."""
@@ -115,6 +133,25 @@ class View:
         """For the caption of what uses each result's `sample`."""
         counts = [result.sample.count for result in self.results if result.sample is not result]
         return f" Only each condition's first {counts[0]:,} runs are used." if counts else ""
+
+    def left_out(self, shown: Collection[Result]) -> str:
+        """For the caption of a figure that has no place for some."""
+        count = len(self.results) - len(shown)
+        return f" It does not apply to {count:,} of the {len(self.results):,} conditions." if count else ""
+
+    def diverged(self, shown: Iterable[Result]) -> str:
+        """For the caption of a figure that marks them."""
+        found = [
+            f"{self.agent(r)}, {self.panel(r)} ({r.diverged:,} of {r.count:,})" for r in shown if r.diverged
+        ]
+        if not found:
+            return ""
+        where = (
+            "; ".join(found)
+            if len(found) <= MOST_NAMED
+            else f"the CSV counts them, in {len(found):,} conditions"
+        )
+        return f" Crosses mark runs that diverged, which stay in the averages: {where}."
 
     def panel(self, result: Result, *without: str) -> str:
         """Its place on the axes in words, or the name of its world if that leaves nothing to say."""

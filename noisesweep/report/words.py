@@ -20,6 +20,9 @@ AXES = {
     "test_reward": "Test reward per episode",
     "test_success": "Test success (share of episodes)",
     "optimal_actions_percent": "Optimal greedy actions (%)",
+    "episodes": "Episodes finished",
+    "detours_percent": "Episodes with a detour (%)",
+    "recovered_percent": "Runs recovered (%)",
     "sigma": "Observation noise σ",
     "spikes": "Spikes per unit of a feature",
     "correlation": "Noise correlation",
@@ -42,6 +45,7 @@ AXES = {
     "encoding_count": "Place cells",
     "env": "Environment",
 }
+_IN_TESTS = {column(key): key.removeprefix("test.") for key in RULES if key.startswith("test.noise.")}
 _SELF_EVIDENT = ("env", "env.map", "perception")  # their values need no key
 
 
@@ -79,8 +83,8 @@ class Words:
     def axis(self, name: str) -> str:
         """The same in full, with its unit."""
         short = heading(name)
-        if name.startswith("test.noise.") and short not in self.headings:
-            return f"{self.axis(name.removeprefix('test.'))} in the test"
+        if short in _IN_TESTS and short not in self.headings:
+            return f"{self.axis(_IN_TESTS[short])} in the test"
         return self.headings.get(short, AXES.get(short, self.title(name)))
 
     def value(self, key: str, value: Any) -> Any:

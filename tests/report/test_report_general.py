@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 
 import noisesweep
+from noisesweep.config.report_options import Recovery
 from noisesweep.errors import NoisesweepError
 from noisesweep.report.build import draw
 from noisesweep.report.cells import results_of
@@ -91,7 +92,7 @@ def test_a_good_episode_is_both_short_and_well_paid_in_its_own_phase(planned):
     # The optimum is 10 steps until episode 500, and 4 from then on.
     lengths, rewards = np.full(504, 10.0), np.ones(504)
     lengths[[498, 501, 502, 503]], rewards[503] = (16, 6, 7, 4), 0.5
-    good = good_episodes(cell, np.arange(1, 505), lengths, rewards)
+    good = good_episodes(cell, np.arange(1, 505), lengths, rewards, Recovery())
     assert good[497:].tolist() == [True, False, True, False, True, False, False]
 
 

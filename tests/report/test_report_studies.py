@@ -45,7 +45,7 @@ def test_other_conventions_are_compared_but_stated(reported):
 def test_other_settings_are_never_set_beside_a_published_number(reported, change):
     findings, tables, _ = reported("study=lee env=grid1d agent=q noise.sigma=0.05 seeds.count=1", change)
     assert "scorecard" not in tables and "final_length" in tables
-    assert "1 of the 1 cells do not fit" in findings
+    assert "1 of the 1 conditions do not fit" in findings
 
 
 def test_a_sweep_that_partly_fits_gets_both_reports(reported):

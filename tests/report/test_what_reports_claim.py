@@ -113,7 +113,9 @@ def test_runs_of_an_older_engine_are_said_to_be(planned, monkeypatch):
     plan = planned(f"{SMALL} seeds.count=2")
     assert "older version" not in studies.build_report(plan).findings[0]
     monkeypatch.setattr(engine, "VERSION", engine.VERSION + 1)
-    assert "1 of the 1 cells are from an older" in studies.build_report(compose(plan.overrides)).findings[0]
+    assert (
+        "1 of the 1 conditions are from an older" in studies.build_report(compose(plan.overrides)).findings[0]
+    )
 
 
 def test_reward_is_judged_against_chance_even_on_a_short_step_budget(reported):

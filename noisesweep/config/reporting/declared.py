@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from noisesweep.config.report_options import BANDS, SCALES, TIMES, Plot, Recovery
+from noisesweep.config.report_options import BANDS, FIGURE_METRICS, SCALES, TIMES, Plot, Recovery
 from noisesweep.config.reporting import values
 from noisesweep.config.settings import METRICS
 from noisesweep.rules import FLAG, FRACTION, Rule
@@ -70,6 +70,7 @@ RECOVERY = {
     "good": Key(_EPISODES, "whole, 1 to 10,000", "of which so many are good; null is 8 in 10"),
 }
 FIGURE = PLOT | {
+    "metric": _choice((*METRICS, *FIGURE_METRICS), "what it shows"),
     "title": Key(values.text, "text", "its title"),
     "caption": Key(values.text, "text", "its caption"),
 }

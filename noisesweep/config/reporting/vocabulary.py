@@ -13,7 +13,7 @@ from noisesweep.config.layers import Values, is_path
 from noisesweep.config.map_names import shipped_maps
 from noisesweep.config.naming import telling_keys
 from noisesweep.config.plan import Job, listed, show
-from noisesweep.config.report_options import TIMES, Selection
+from noisesweep.config.report_options import FIGURE_METRICS, TIMES, Selection
 from noisesweep.config.reporting.values import scalar
 from noisesweep.config.settings import METRICS, RULES, column
 from noisesweep.errors import NoisesweepError, nearest, one_of
@@ -26,7 +26,7 @@ QUANTITIES = (
     "reward",
     "episode_length",
     "passage_time",
-    "optimal_actions_percent",
+    *FIGURE_METRICS,
 )
 
 

@@ -1,17 +1,20 @@
 """What the agents do once trained: their tests, the goals that they reach and the regions that they pass."""
 
+from dataclasses import replace
+
 import pandas as pd
 
 from noisesweep.config.settings import TEST_METRICS
 from noisesweep.report.cells import Result
 from noisesweep.report.document import Report, Table
 from noisesweep.report.general import differences
+from noisesweep.report.general.chosen import tested
 from noisesweep.report.general.summary import extremes, means_table
 from noisesweep.report.general.surfaces import MOST_AXES, against
 from noisesweep.report.statistics import Bounds, mean_interval, percent_interval
 from noisesweep.report.view import View
 from noisesweep.store.derived import region_columns
-from noisesweep.sweep.baselines import has_goal, metric_in_test
+from noisesweep.sweep.baselines import has_goal
 from noisesweep.world.graph import Graph
 
 MOST_GOALS = 12
@@ -19,16 +22,18 @@ MOST_GOALS = 12
 
 def report(view: View) -> Report:
     found = Report(tables=[*_regions(view), *_goals(view)])
-    if tested := [result for result in view.results if result.cell["test.episodes"]]:
-        view = View(tested)
-        metrics = {metric_in_test(result.cell) for result in tested}
-        view.metric = metrics.pop() if len(metrics) == 1 else "test_reward"
-        axes = sorted(view.numeric_axes, key=lambda key: not key.startswith("test.noise."))[:MOST_AXES]
-        drawn = TEST_METRICS if any(has_goal(result.cell.world) for result in tested) else ["test_reward"]
-        charts = [against(view, key, metric) for key in axes for metric in drawn]
-        tables = [means_table(view, metric) for metric in TEST_METRICS]
-        found += Report(extremes(view, view.metric), tables, charts) + differences.report(view, "test_")
+    if test := tested(view.results, view.plot):
+        tables = [means_table(test, metric) for metric in TEST_METRICS]
+        found += Report(extremes(test, test.metric), tables) + differences.report(test, "test_")
     return found
+
+
+def charts(view: View) -> Report:
+    if not (test := tested(view.results, replace(view.plot, ylim=(None, None), yscale=None))):
+        return Report()
+    axes = sorted(test.numeric_axes, key=lambda key: not key.startswith("test.noise."))[:MOST_AXES]
+    drawn = TEST_METRICS if any(has_goal(result.cell.world) for result in test.results) else ["test_reward"]
+    return Report(charts=[against(test, key, metric) for key in axes for metric in drawn])
 
 
 def _regions(view: View) -> list[Table]:
@@ -36,12 +41,13 @@ def _regions(view: View) -> list[Table]:
     for result in view.results:
         for name, column in region_columns(result.cell).items():
             shares = result.read(column)[column]
-            tested = result.cell["test.episodes"]
-            share = mean_interval(100 * shares, Bounds(0, 100)) if tested else percent_interval(shares > 0)
-            rows.append(view.columns(result) | {"region": name} | share.columns("percent"))
+            many = result.cell["test.episodes"]
+            share = mean_interval(100 * shares, Bounds(0, 100)) if many else percent_interval(shares > 0)
+            region = view.words.labels.get(name, name)
+            rows.append(view.columns(result) | {"region": region} | share.columns("percent"))
     caption = (
         "The share of test episodes that count for each of the map's regions, with its 95 % interval over"
-        " runs. A cell with no test has one greedy rollout of each run."
+        " runs. A condition with no test has one greedy rollout of each run."
     )
     return [Table("regions", "Regions", caption, pd.DataFrame(rows), view.formats)] if rows else []
 
@@ -65,7 +71,8 @@ def _goals(view: View) -> list[Table]:
                 share = percent_interval(reached == goal).columns("percent")
                 rows.append(view.columns(result) | {"goal": _goal_name(result, goal)} | share)
     caption = (
-        "The share of runs whose test most often reached each goal, with its 95 % interval. A cell with no"
-        f" test has one greedy rollout of each run. Numbers count from 0. It lists up to {MOST_GOALS} goals."
+        "The share of runs whose test most often reached each goal, with its 95 % interval. A condition"
+        " with no test has one greedy rollout of each run. Numbers count from 0."
+        f" It lists up to {MOST_GOALS} goals."
     )
     return [Table("goals", "Goals reached", caption, pd.DataFrame(rows), view.formats)] if rows else []

@@ -1,106 +1,91 @@
 """Learning over time: lengths, rewards, and how the greedy policy nears the optimal one."""
 
-from functools import lru_cache
+from dataclasses import replace
 
-import numpy as np
 import pandas as pd
 
+from noisesweep.errors import NoisesweepError
+from noisesweep.report import course
+from noisesweep.report.bands import MEANINGS
 from noisesweep.report.cells import Result, grouped
-from noisesweep.report.document import Report
+from noisesweep.report.course import DETOURS, LENGTH, POLICY, unit
+from noisesweep.report.document import Chart, Report
 from noisesweep.report.plots import line_chart
 from noisesweep.report.view import View
-from noisesweep.sweep.baselines import curve_levels
-from noisesweep.world import exact
+from noisesweep.report.words import Words
 from noisesweep.world.pomdp import pairs_of
-from noisesweep.world.world import World
 
-POINTS = 50
-BAND = "The line is the mean over runs, and the band spans their 10th to 90th percentiles."
-
-
-def unit(result: Result) -> str:
-    return "episode" if result.cell["train.episodes"] else "step"
-
-
-def _spread(values: np.ndarray, name: str) -> pd.DataFrame:
-    runs = pd.DataFrame(values)
-    complete = not np.isnan(values).any()  # NumPy is far quicker, but pandas skips gaps
-    low, high = np.quantile(values, [0.1, 0.9], axis=0) if complete else runs.quantile([0.1, 0.9]).to_numpy()
-    return pd.DataFrame({name: runs.mean(), "low": low, "high": high})
+SO_FAR = (course.TOTAL, course.EPISODES)
+ABOUT = {
+    POLICY: "At each checkpoint, the share of states whose greedy action, seen without noise, is optimal at"
+    " the agent's discount. Ties count in proportion, and states without a choice are left out. ",
+    DETOURS: "The share of episodes that are longer than the shortest possible. ",
+}
 
 
-def _binned(episode: np.ndarray, step: np.ndarray, length: np.ndarray, reward: np.ndarray) -> np.ndarray:
-    """By run, quantity and bin: episodes and steps so far, and the bin's mean length and total reward."""
-    starts = np.unique(np.arange(POINTS) * episode.shape[1] // POINTS)
-    ends = np.append(starts[1:], episode.shape[1]) - 1
-    finished = np.diff(episode, prepend=0)
-    steps, count, paid = (
-        np.add.reduceat(values, starts, axis=1)
-        for values in (np.nan_to_num(length) * finished, finished, reward)
-    )
-    return np.stack([episode[:, ends], step[:, ends], steps / np.where(count, count, np.nan), paid], axis=1)
+def _quantity(metric: str, x: str) -> str:
+    """What a metric is over time."""
+    if metric.endswith("length"):
+        return LENGTH
+    return f"reward_per_{x}" if metric in ("final_reward", "mean_reward") else metric
 
 
-def _curves(result: Result) -> dict[str, pd.DataFrame]:
-    binned = result.reduced("curves", ["episode", "step", "length", "reward"], _binned)
-    episodes, steps, lengths, rewards = binned.swapaxes(0, 1)
-    per, cell = unit(result), result.cell
-    time = (episodes if per == "episode" else steps)[0]
-    phases = cell.world.task.phase_of(np.median(episodes, axis=0), np.median(steps, axis=0))
-    length = _spread(lengths, "episode_length")
-    # Pooled over episodes: a run's own mean gives one long episode the weight of many short ones.
-    finished = np.diff(episodes, prepend=0)
-    length["episode_length"] = pd.Series(np.nansum(lengths * finished, axis=0)) / finished.sum(axis=0)
-    reward = _spread(rewards / np.diff(time, prepend=0), f"reward_per_{per}")
-    for name, baseline in result.baselines().items():
-        length[name], reward[name] = np.array(curve_levels(*baseline))[phases].T
-    return {"length": length.assign(**{per: time}), "reward": reward.assign(**{per: time})}
+def _has(result: Result, quantity: str) -> bool:
+    """The best action in a POMDP goes by belief, and a step budget keeps no single episodes."""
+    if quantity == POLICY:
+        return not pairs_of(result.cell.world.source)
+    return quantity != DETOURS or unit(result) == "episode"
 
 
-@lru_cache(maxsize=64)
-def _optimal_masks(world: World, gamma: float) -> np.ndarray:
-    """By phase and state. It is 0 where there is no choice to make."""
-    policies = np.array([exact.best_by_return(table, gamma).policy > 0 for table in world.task.tables])
-    best = policies @ (1 << np.arange(policies.shape[2]))
-    return np.where(best == [table.masks for table in world.task.tables], 0, best)
+def _chart(view: View, name: str, y: str, frames: dict[Result, pd.DataFrame]) -> Chart:
+    x, labels = str(view.plot.x), view.options.labels
+    data = pd.concat(frame.assign(**view.place(result)) for result, frame in frames.items())
+    short = "length" if y == LENGTH else "reward" if y.startswith("reward") else y
+    own = labels.get(view.metric, labels.get(short))
+    options = view.options if own is None else replace(view.options, labels={**labels, y: own})
+    caption = ABOUT.get(y, "") + MEANINGS[view.plot.band or "percentiles"]
+    widest = max(frame[x].diff().max() for frame in frames.values())
+    if y != POLICY and widest > 1:
+        caption += f" A point sums up the {widest:,.0f} {x}s before it, or fewer." * (y not in SO_FAR)
+    if any(unit(result) != x for result in frames):
+        caption += f" Runs are interpolated between {x}s, for as long as all of them last."
+    if "changed_at" in data and data["changed_at"].notna().any():
+        caption += " Vertical lines mark changes of task."
+    caption += view.left_out(frames) + view.diverged(frames) + view.sampled
+    what = Words(options.labels).title(y).removesuffix(" (%)").removesuffix(f" per {x}")
+    title = f"{what} by {view.words.name(x)}"
+    log = "y" * (y == LENGTH)
+    return line_chart(name, title, caption, data, x, y, view.looks, log, options=options, curve=True)
 
 
-def _agreement(result: Result) -> pd.DataFrame:
-    world, gamma = result.cell.world, result.cell["agent.gamma"]
-    masks = _optimal_masks(world, 1.0 if gamma is None else gamma)
+def _charts(view: View, metrics: dict[str, str]) -> list[Chart]:
+    """From their names and metrics."""
+    ys = {name: _quantity(metric, str(view.plot.x)) for name, metric in metrics.items()}
+    found = {
+        result: course.curves(result.sample, [y for y in ys.values() if _has(result, y)], view.plot)
+        for result in view.results
+    }
+    frames = {name: {r: each[y] for r, each in found.items() if y in each} for name, y in ys.items()}
+    return [
+        _chart(view.showing(view.plot.x, metric), name, ys[name], frames[name])
+        for name, metric in metrics.items()
+        if frames[name]
+    ]
 
-    def score(time: np.ndarray, episode: np.ndarray, step: np.ndarray, greedy: np.ndarray) -> np.ndarray:
-        optimal = masks[world.task.phase_of(episode, step)]
-        right = (np.bitwise_count(greedy & optimal) / np.bitwise_count(greedy)).sum(axis=2)
-        choices = np.count_nonzero(optimal, axis=2)
-        return np.stack([time, 100 * right / np.where(choices, choices, np.nan)], axis=1)
 
-    scores = result.reduced("checkpoints", [unit(result), "episode", "step", "greedy_actions"], score)
-    return _spread(scores[:, 1], "optimal_actions_percent").assign(**{unit(result): scores[0, 0]})
+def over_time(view: View, name: str) -> Chart:
+    """The view's metric against its x, which is `episode` or `step`."""
+    if view.metric.startswith("test_"):
+        raise NoisesweepError(f"figure {name}: {view.metric} is measured once, after training; give x a key")
+    if not (charts := _charts(view, {name: view.metric})):
+        needs = "a budget of episodes" if view.metric == DETOURS else "a world whose states can be seen"
+        raise NoisesweepError(f"figure {name}: {view.metric} needs {needs}")
+    return charts[0]
 
 
 def report(view: View) -> Report:
-    drawn = []
-    for per, results in grouped(view.results, unit).items():
-        frames: dict[str, list[pd.DataFrame]] = {}
-        for result in results:
-            # The best action in a POMDP goes by belief, so no table of actions is the optimal one.
-            policy = {} if pairs_of(result.cell.world.source) else {"policy": _agreement(result.sample)}
-            for name, frame in (_curves(result.sample) | policy).items():
-                frames.setdefault(name, []).append(frame.assign(**view.place(result)))
-        binned = f"Each run is averaged within at most {POINTS} bins."
-        greedy = (
-            "At each checkpoint, the share of states whose greedy action, seen without noise, is optimal at"
-            " the agent's discount. Ties count in proportion, and states without a choice are left out."
-        )
-        for name, title, caption, y in (
-            ("length", "Episode length", binned, "episode_length"),
-            ("reward", "Reward", binned, f"reward_per_{per}"),
-            ("policy", "Greedy policy", greedy, "optimal_actions_percent"),
-        ):
-            if name not in frames:
-                continue
-            data, log = pd.concat(frames[name]), "y" * (name == "length")
-            text = f"{name}_by_{per}", f"{title} by {per}", f"{caption} {BAND}{view.sampled}"
-            drawn.append(line_chart(*text, data, per, y, view.looks, log))
-    return Report(charts=drawn)
+    metrics, charts = {"length": "mean_length", "reward": "mean_reward", "policy": POLICY}, []
+    for x, results in grouped(view.results, unit).items():
+        named = {f"{name}_by_{x}": metric for name, metric in metrics.items()}
+        charts += _charts(view.showing(x, None, results), named)
+    return Report(charts=charts)

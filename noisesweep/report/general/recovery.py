@@ -6,33 +6,22 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from matplotlib.axes import Axes
 
 from noisesweep.config.cell import Cell
+from noisesweep.config.report_options import Plot, Recovery
 from noisesweep.digits import percent
 from noisesweep.report import censored
 from noisesweep.report.cells import Result
-from noisesweep.report.document import Chart, Report, Table
+from noisesweep.report.document import Caution, Chart, Report, Table
 from noisesweep.report.general.differences import pairs, tested
-from noisesweep.report.plots import panel_chart, split
+from noisesweep.report.plots import line_chart, split
 from noisesweep.report.statistics import Estimate, first_true, moving_average, percent_interval
-from noisesweep.report.style import Look
 from noisesweep.report.view import View
 from noisesweep.sweep.baselines import episode_levels
 
-LENGTH_SLACK = 0.5  # leaves room for exploring
-REWARD_SLACK = 0.1
-WINDOW, NEEDED = 10, 8
-LOOK_BACK = 30  # episodes before a change
+LOOK_BACK = 3  # windows before a change
 MOST_NAMED = 12
 
-DEFINITION = (
-    f"An episode is good if it is at most {1 + LENGTH_SLACK:g} times as long as the exact optimum of its"
-    f" phase, and earns within {REWARD_SLACK:.0%} of the optimum's reward, less the extra steps' cost."
-    f" Recovery time runs from a change to the first {WINDOW} episodes in a row of which"
-    f" {NEEDED} are good. A run had learned the task if it had such a stretch in the {LOOK_BACK} before."
-    " Times count episodes, or steps where the map's changes go by step."
-)
 RACES = (
     "On the same seeds, how often the first agent recovered sooner and later than the other, and the median"
     " of its time minus the other's, with a 95 % interval. The median is blank, or a bound is ∞, where runs"
@@ -41,66 +30,85 @@ RACES = (
 )
 
 
+def definition(rule: Recovery) -> str:
+    return (
+        f"An episode is good if it is at most {rule.length:g} times as long as the exact optimum of its"
+        f" phase, and earns within {100 * rule.reward:g} % of the optimum's reward, less the extra steps'"
+        f" cost. Recovery time runs from a change to the first {rule.window} episodes in a row of which"
+        f" {rule.good} are good. A run had learned the task if it had such a stretch in the"
+        f" {LOOK_BACK * rule.window} before."
+        " Times count episodes, or steps where the map's changes go by step."
+    )
+
+
 def _episodes(episode: np.ndarray, length: np.ndarray, reward: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """From one run's curve. Under a step budget, each episode takes the means of its bin."""
     counts = np.diff(episode, prepend=0)
     return np.repeat(length, counts), np.repeat(reward / counts.clip(1), counts)
 
 
-def good_episodes(cell: Cell, episode: np.ndarray, length: np.ndarray, reward: np.ndarray) -> np.ndarray:
+def good_episodes(
+    cell: Cell, episode: np.ndarray, length: np.ndarray, reward: np.ndarray, rule: Recovery
+) -> np.ndarray:
     lengths, rewards = _episodes(episode, length, reward)
     phases = cell.world.task.phase_of(np.arange(1, len(lengths) + 1), lengths.cumsum().round())
-    return is_good(cell, phases, lengths, rewards)
+    return is_good(cell, phases, lengths, rewards, rule)
 
 
-def is_good(cell: Cell, phases: Any, lengths: np.ndarray, rewards: np.ndarray) -> np.ndarray:
+def is_good(cell: Cell, phases: Any, lengths: np.ndarray, rewards: np.ndarray, rule: Recovery) -> np.ndarray:
     _, shortest, most = np.array(episode_levels(cell.world, cell.cut, "optimal"))[phases].T
-    slack = REWARD_SLACK * np.abs(most) + LENGTH_SLACK * shortest * abs(cell.world.step_reward)
-    return (lengths <= (1 + LENGTH_SLACK) * shortest) & (rewards >= most - slack - 1e-9)
+    slack = rule.reward * np.abs(most) + (rule.length - 1) * shortest * abs(cell.world.step_reward)
+    return (lengths <= rule.length * shortest + 1e-9) & (rewards >= most - slack - 1e-9)
 
 
-def _stretches(good: np.ndarray) -> np.ndarray:
-    return moving_average(good, WINDOW) >= NEEDED / WINDOW
+def _stretches(good: np.ndarray, rule: Recovery) -> np.ndarray:
+    return moving_average(good, rule.window) >= rule.good / rule.window
 
 
 def recovery_times(result: Result) -> pd.DataFrame:
     """A row for each run and each change that it outlasted. A censored time is the time watched."""
-    task, rows = result.cell.world.task, []
+    task, rule, rows = result.cell.world.task, result.store.plan.report.recovery, []
     changes, timed = task.starts[1:], task.unit == "step"
     for columns in result.chunks("curves", "seed", "step", "episode", "length", "reward"):
-        for seed, step, *curve in zip(*columns, strict=True):
-            good = good_episodes(result.cell, *curve)
-            clock = np.append(0, _episodes(*curve)[0].cumsum().round())  # when each episode begins
+        for seed, step, episode, length, reward in zip(*columns, strict=True):
+            good = good_episodes(result.cell, episode, length, reward, rule)
+            clock = np.append(
+                0, _episodes(episode, length, reward)[0].cumsum().round()
+            )  # when each episode begins
             firsts = np.searchsorted(clock[1:], changes, "right") if timed else np.array(changes)
             phases, ends = np.split(good, firsts), np.minimum([*changes[1:], np.inf], step[-1])
             for change, first, end, before, after in zip(
                 changes, firsts, ends, phases, phases[1:], strict=False
             ):
-                stretches = _stretches(after)
+                stretches = _stretches(after, rule)
                 time, recovered = int(first_true(stretches)), stretches.any()
                 if timed:  # a run that the change defeats may finish no episode, and still counts
                     time = int(max(clock[first + time] - change, 0) if recovered else end - change)
                 if change < end if timed else len(stretches):
-                    rows.append((seed[0], change, _stretches(before[-LOOK_BACK:]).any(), recovered, time))
+                    learned = _stretches(before[-LOOK_BACK * rule.window :], rule).any()
+                    rows.append((seed[0], change, learned, recovered, time))
     return pd.DataFrame(rows, columns=["seed", "change", "learned", "recovered", "time"]).set_index("seed")
 
 
 def report(view: View) -> Report:
     changing = [result for result in view.results if len(result.cell.world.task.starts) > 1]
     times = {result: frame for result in changing if len(frame := recovery_times(result.sample))}
-    findings = []
+    findings: list[str] = []
     if short := len(changing) - len(times):
         findings.append(
-            f"In {short} cells, training ends too soon to measure recovery from the task's change."
+            Caution(
+                f"In {short} conditions, training ends too soon to measure recovery from the change of task."
+            )
         )
     if not times:
         return Report(findings)
+    view = View(list(times), view.plot)  # without the keys that only tell other conditions apart
     cases = [(result, runs) for result, frame in times.items() for _, runs in frame.groupby("change")]
     rows = pd.DataFrame([view.columns(result) | _summary(runs) for result, runs in cases])
     caption = (
-        f"{DEFINITION} The median is Kaplan and Meier's, with its 95 % interval. A run that"
-        " never recovers is censored, and ∞ is beyond the time watched. The last column keeps to runs"
-        f" that had learned the task, since the others had nothing to unlearn.{view.sampled}"
+        f"{definition(view.options.recovery)} The median is Kaplan and Meier's, with its 95 % interval."
+        " A run that never recovers is censored, and ∞ is beyond the time watched. The last column keeps to"
+        f" runs that had learned the task, since the others had nothing to unlearn.{view.sampled}"
     )
     counts = dict.fromkeys(list(_summary(cases[0][1])), 0)
     tables = [Table("recovery", "Recovery after a change", caption, rows, view.formats | counts)]
@@ -140,9 +148,9 @@ def _differences(view: View, times: dict[Result, pd.DataFrame]) -> list[dict[str
     return rows
 
 
-def _title(view: View, result: Result, runs: pd.DataFrame) -> str:
+def _title(panel: str, result: Result, runs: pd.DataFrame) -> str:
     several = len(result.cell.world.task.starts) > 2
-    return view.panel(result) + (f", change at {runs['change'].iloc[0]}" if several else "")
+    return panel + (f", change at {runs['change'].iloc[0]}" if several else "")
 
 
 def _units(results: Iterable[Result]) -> str:
@@ -152,7 +160,8 @@ def _units(results: Iterable[Result]) -> str:
 def _findings(view: View, cases: list[tuple[Result, pd.DataFrame]], rows: pd.DataFrame) -> list[str]:
     findings = []
     titled = rows.assign(
-        panel=[_title(view, *case) for case in cases], unit=[_units([result]) for result, _ in cases]
+        panel=[_title(view.panel(case[0]), *case) for case in cases],
+        unit=[_units([result]) for result, _ in cases],
     )
     for title, agents in list(split(titled, "panel").items())[:MOST_NAMED]:
         parts = [
@@ -177,28 +186,20 @@ def _chart(view: View, cases: list[tuple[Result, pd.DataFrame]]) -> Chart:
     frames, time = [], _units(result for result, _ in cases)
     for result, runs in cases:
         moments, (share, low, high) = censored.crossed_percent(_times(runs))
-        curve = {time: moments, "recovered_percent": share, "low": low, "high": high}
+        curve = {time: moments, "recovered_percent": share, "diverged": result.diverged}
+        place = view.place(result)
+        place["panel"] = _title(place["panel"], result, runs)
         frames.append(
-            pd.DataFrame({"panel": _title(view, result, runs), "series": view.agent(result)} | curve)
+            pd.DataFrame(place | curve | ({} if view.plot.band == "none" else {"low": low, "high": high}))
         )
-
-    def paint(ax: Axes, rows: pd.DataFrame) -> None:
-        for name, curve in split(rows, "series").items():
-            look: Look = view.looks[name] | {"marker": ""}
-            ax.step(curve[time], curve["recovered_percent"], where="post", **look)
-            ax.fill_between(
-                curve[time],
-                curve["low"],
-                curve["high"],
-                step="post",
-                color=look["color"],
-                alpha=0.12,
-                lw=0,
-            )
-        ax.set_ylim(-3, 103)
-
-    caption = f"Kaplan and Meier's share of runs that have recovered, with 95 % bands.{view.sampled}"
-    labels = f"{time} since the change", "recovered (%)"
-    return panel_chart(
-        "recovery", "Recovery over time", caption, pd.concat(frames), paint, labels, view.looks
+    looks = {name: look | {"marker": "", "drawstyle": "steps-post"} for name, look in view.looks.items()}
+    bands = ", with 95 % bands" * (view.plot.band != "none")
+    caption = (
+        f"Kaplan and Meier's share of runs that have recovered{bands}. {definition(view.options.recovery)}"
     )
+    caption += view.diverged(dict(cases)) + view.sampled
+    labels = {**view.options.labels, time: f"{time.capitalize()} since the change"}
+    plot = Plot(width=view.plot.width, ylim=(-3, 103))
+    options, data = replace(view.options, labels=labels, plot=plot), pd.concat(frames)
+    about = "recovery", "Recovery over time", caption
+    return line_chart(*about, data, time, "recovered_percent", looks, options=options, curve=True)

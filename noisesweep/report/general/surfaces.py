@@ -1,15 +1,18 @@
-"""Final results over the axes of a sweep: curves, heat maps and each run's value."""
+"""Final results over the axes of a sweep: lines, heat maps and each run's value."""
 
 import re
+from typing import Any
 
 import pandas as pd
-from matplotlib.figure import Figure
 
-from noisesweep.report.cells import BASELINES
+from noisesweep.config.plan import show
+from noisesweep.report.bands import MEANINGS, band
+from noisesweep.report.cells import BASELINES, Result
+from noisesweep.report.course import unit
 from noisesweep.report.document import Chart, Report
-from noisesweep.report.plots import box_chart, heat_map, line_chart, panel_grid, some_panels
-from noisesweep.report.style import spoken
-from noisesweep.report.view import View, heading
+from noisesweep.report.plots import box_chart, heat_chart, line_chart
+from noisesweep.report.view import View
+from noisesweep.report.words import heading
 from noisesweep.sweep.baselines import Kind
 
 MOST_AXES = 3
@@ -20,68 +23,74 @@ def report(view: View) -> Report:
     metrics = dict.fromkeys(["final_length", "cumulative_reward", view.metric])
     charts = [against(view, key, metric) for key in keys for metric in metrics]
     if len(keys) > 1 and view.having(*keys[:2]):
-        charts.append(_heat_maps(view, *keys[:2]))
-    return Report(charts=[*charts, _distributions(view)])
+        charts.append(_heat_maps(view.showing(None, view.metric), *keys[:2]))
+    return Report(charts=[*charts, _distributions(view.showing(None, view.metric))])
 
 
 def file_name(text: str) -> str:
     return re.sub(r"\W", "_", text, flags=re.ASCII)[:40]
 
 
+def _point(view: View, result: Result, levels: dict[str, Kind]) -> dict[str, float]:
+    metric, per = view.metric, 1
+    if metric == "mean_reward":
+        metric, per = "cumulative_reward", result.cell[f"train.{unit(result)}s"]
+    ends = band(view.plot.band or "ci", result.runs[[metric]].to_numpy(), lambda: [result.bounds(metric)])
+    point = {view.metric: result.estimate(metric).value, **{name: end[0] for name, end in ends.items()}}
+    point |= result.levels(metric, levels) if view.plot.baselines else {}
+    return {name: value / per for name, value in point.items()} | {"diverged": result.diverged}
+
+
+def _places(view: View, key: str) -> dict[Result, Any]:
+    """On the x axis: numbers or, if some value is a name or has a label, names."""
+    if key == "agent":
+        roles = (*(view.plot.series or ()), *(view.plot.panels or ()))
+        return {result: view.agent(result, *roles) for result in view.results}
+    values = {result: view.value(result, key) for result in view.results if result.point[key] is not None}
+    numbers = {result: values[result] for result in view.having(key)}
+    if len(numbers) == len(values) and not any(isinstance(value, str) for value in values.values()):
+        return numbers
+    return {result: show(value) for result, value in values.items()}
+
+
 def against(
     view: View, key: str, metric: str, levels: dict[str, Kind] = BASELINES, columns: int | None = None
 ) -> Chart:
-    x = heading(key)
-    rows = [
-        view.place(result, key)
-        | {x: result.point[key]}
-        | result.estimate(metric).columns(metric)
-        | result.levels(metric, levels)
-        for result in view.having(key)
-    ]
-    name, title = f"{metric}_by_{file_name(x)}", f"{spoken(metric).capitalize()} against {spoken(x)}"
-    caption = "Means with 95 % intervals. Chance and the optimum are exact."
-    log = "xy" if metric.endswith("length") else "x"
-    return line_chart(
-        name, title, caption, pd.DataFrame(rows), x, metric, view.along(key).looks, log, columns
-    )
-
-
-def heat_chart(name: str, title: str, caption: str, data: pd.DataFrame, x: str, y: str, value: str) -> Chart:
-    panels, note = some_panels(data)
-
-    def draw() -> Figure:
-        figure, axes = panel_grid(list(panels))
-        limits = data[value].min(), data[value].max()
-        images = [
-            heat_map(ax, rows, x, y, value, limits) for ax, rows in zip(axes, panels.values(), strict=True)
-        ]
-        figure.colorbar(images[0], ax=axes, label=spoken(value), aspect=30)
-        figure.supxlabel(spoken(x))
-        figure.supylabel(spoken(y))
-        return figure
-
-    return Chart(name, title, caption + note, data, draw)
+    view, x = view.showing(key, metric), heading(key)
+    places = _places(view, key)
+    rows = [view.place(result, key) | {x: at} | _point(view, result, levels) for result, at in places.items()]
+    data, y = pd.DataFrame(rows), metric
+    if metric == "mean_reward" and metric not in view.options.labels:
+        y = "reward_per_" + "_or_".join(sorted(set(map(unit, places))))
+    name, title = f"{metric}_by_{file_name(x)}", f"{view.words.title(y)} against {view.words.name(key)}"
+    caption = MEANINGS[view.plot.band or "ci"] + " The baselines are exact." * view.plot.baselines
+    caption += view.left_out(places) + view.diverged(places)
+    log, looks = "xy" if metric.endswith("length") else "x", view.along(key).looks
+    data = data.rename(columns={metric: y})
+    return line_chart(name, title, caption, data, x, y, looks, log, columns, options=view.options)
 
 
 def _heat_maps(view: View, across: str, up: str) -> Chart:
-    x, y, metric = heading(across), heading(up), view.metric
+    x, y, metric, results = heading(across), heading(up), view.metric, view.having(across, up)
     rows = [
-        {"panel": f"{view.agent(result)}: {view.panel(result, across, up)}"}
+        {"panel": "{series}: {panel}".format(**view.place(result, across, up)).strip(": ")}
         | {x: result.point[across], y: result.point[up], metric: result.estimate(metric).value}
-        for result in view.having(across, up)
+        | {"diverged": result.diverged}
+        for result in results
     ]
-    title = f"{spoken(metric).capitalize()} over {spoken(x)} and {spoken(y)}"
-    return heat_chart("heat_map", title, "Means over runs, on one scale.", pd.DataFrame(rows), x, y, metric)
+    title = f"{view.words.title(metric)} over {view.words.name(across)} and {view.words.name(up)}"
+    caption = "Means over runs, on one scale." + view.left_out(results) + view.diverged(results)
+    return heat_chart("heat_map", title, caption, pd.DataFrame(rows), x, y, metric, view.options)
 
 
 def _distributions(view: View) -> Chart:
     metric = view.metric
     data = pd.concat(
-        result.sample.runs[[metric]].reset_index().assign(**view.place(result), **result.levels(metric))
+        result.sample.runs[[metric]]
+        .assign(diverged=result.sample.runs["diverged_at"].notna().astype(int), **view.place(result))
+        .assign(**result.levels(metric) if view.plot.baselines else {})
+        .reset_index()
         for result in view.results
     )
-    title = f"{spoken(metric).capitalize()} of each run"
-    return box_chart(
-        "distributions", title, f"Diverged runs are included.{view.sampled}", data, metric, view.looks
-    )
+    title, caption = f"{view.words.title(metric)} of each run", view.diverged(view.results) + view.sampled
+    return box_chart("distributions", title, caption, data, metric, view.looks, view.options)

@@ -7,14 +7,14 @@ import pandas as pd
 from noisesweep.digits import percent
 from noisesweep.report.cells import Result
 from noisesweep.report.document import Report, Table
-from noisesweep.report.general.recovery import LENGTH_SLACK, REWARD_SLACK, is_good
+from noisesweep.report.general.recovery import is_good
 from noisesweep.report.plots import line_chart, split
 from noisesweep.report.statistics import percent_interval
 from noisesweep.report.view import View
 
 CAPTION = (
-    f"The share of runs that pass, with its 95 % interval. A run passes if its test's episodes are on average"
-    f" at most {1 + LENGTH_SLACK:g} times as long as the optimum's, and earn within {REWARD_SLACK:.0%} of it."
+    "The share of runs that pass, with its 95 % interval. A run passes if its test's episodes are on average"
+    " at most {0.length:g} times as long as the optimum's, and earn within {0.reward:.0%} of it."
 )
 SIGMA = "noise.sigma"
 
@@ -26,7 +26,8 @@ def is_probe(result: Result) -> bool:
 
 def _row(view: View, result: Result) -> dict[str, Any]:
     test = result.read("test_length", "test_reward")
-    passed = is_good(result.cell, -1, test["test_length"].to_numpy(), test["test_reward"].to_numpy())
+    lengths, rewards = test.to_numpy().T
+    passed = is_good(result.cell, -1, lengths, rewards, view.options.recovery)
     share = percent_interval(passed).columns("passed_percent")
     return view.place(result, SIGMA) | {"sigma": result.cell[SIGMA]} | share
 
@@ -51,6 +52,6 @@ def report(results: list[Result]) -> Report:
         for panel, cells in split(rows, "panel").items()
     ]
     named = rows.rename(columns={"panel": "task", "series": "agent"})
-    about = "first_try", "Right at the first try", CAPTION
+    about = "first_try", "Right at the first try", CAPTION.format(view.options.recovery)
     chart = line_chart(*about, rows, "sigma", "passed_percent", view.along(SIGMA).looks)
     return Report(findings, [Table(*about, named, {"sigma": ".12g"})], [chart])
