@@ -115,8 +115,9 @@ class Range:
         """To the digits that the step calls for, so that a winner is easy to type."""
         if self.rule.kind is int:
             return round(value)
-        step = min(self._step, 1) * value if self.log else self._step
-        return float(round(value, 1 - math.floor(math.log10(step / (1 if self.log else 2)))))
+        if self.log:
+            return float(f"{value:.{max(1, math.ceil(1 - math.log10(self._step)))}g}")
+        return float(round(value, 1 - math.floor(math.log10(self._step / 2))))
 
 
 def _unevenness(values: np.ndarray) -> float:

@@ -127,7 +127,7 @@ def test_widening_stops_at_the_settings_bound_and_at_a_given_budget():
 @pytest.mark.parametrize(
     ("word", "key", "values"),
     [
-        ("tune.alpha=tag(log,interval(0.001,1))", "agent.alpha", [0.001, 0.0032, 0.01, 0.032, 0.1, 0.32, 1]),
+        ("tune.alpha=tag(log,interval(0.001,1))", "agent.alpha", [0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1]),
         ("tune.agent.gamma=interval(0.9,1)", "agent.gamma", [0.9, 0.925, 0.95, 0.975, 1]),
         ("tune.encoding.count=tag(log,interval(1,16))", "encoding.count", [1, 2, 4, 8, 16]),
         ("tune.encoding.count=int(interval(2,4))", "encoding.count", [2, 3, 4]),
@@ -150,7 +150,7 @@ def test_a_file_and_a_mapping_write_an_interval_as_the_command_line_does(printed
         compose([], config_name="again"),
     ]
     for each in plans:
-        assert [cell["policy.beta"] for cell in each.jobs[0].search.candidates] == [1, 3.2, 10, 32, 100]
+        assert [cell["policy.beta"] for cell in each.jobs[0].search.candidates] == [1, 3, 10, 30, 100]
         assert each.jobs[0].search.ranges["policy.beta"].dense
 
 
