@@ -3,27 +3,29 @@ report: resilience
 settings:
   env: u_maze
   env.map: [u_maze, spiral_maze, dyna_maze]
-  agent: [q, q_lambda, sf, pf, actor_critic]
   train.episodes: 1000
   agent.epsilon_decay: 0.995  # ε reaches its floor only as training ends, which gives slow learners time
   seeds.start: 5000
   seeds.count: 50
 blocks:
   - &tuned
-    noise.sigma: [0.1, 0.25, 0.5, 1]
-    perception: [raw, belief]
-    tune.alpha: [0.003, 0.01, 0.03, 0.1]
+    agent: [q, q_lambda, sf, pf, actor_critic, model_based]
+    noise.sigma: [0.1, 0.25, 0.5]
+    tune.alpha: [0.01, 0.03, 0.1]
     tune.alpha_r: [0.001, 0.01, 0.1]
     tune.alpha_actor: [0.01, 0.1, 1]
     tune.lambda: [0.3, 0.6, 0.9]
     tune.normalize: [false, true]
-    tuning.per_candidate: 14
-  - {<<: *tuned, perception: raw, noise.sigma: 0, noise.spikes: [10, 3, 1, 0.3], encoding: place_cells}
-  # Each code under the other's noise, to tell the two apart.
-  - {<<: *tuned, perception: raw, noise.sigma: 0, noise.spikes: [3, 1]}
-  - {<<: *tuned, perception: raw, noise.sigma: [0.25, 0.5], encoding: place_cells}
-  # These two take each feature to be a state, so they have no place cells. The planner is not tuned.
-  - {agent: model_based, noise.sigma: [0.1, 0.25, 0.5, 1], perception: [raw, belief], tune.alpha: [0.003, 0.01, 0.03, 0.1], tuning.per_candidate: 14}
-  - {agent: model_based, noise.sigma: 0, noise.spikes: [3, 1], tune.alpha: [0.003, 0.01, 0.03, 0.1], tuning.per_candidate: 14}
+    tuning.per_candidate: 12
+  - {<<: *tuned, noise.sigma: [0.25, 0.5, 1], perception: belief}
+  - {<<: *tuned, noise.sigma: 0, noise.spikes: [3, 1]}
+  # model_based and the planner take each feature to be a state, so they have no place cells.
+  - &place_cells
+    <<: *tuned
+    agent: [q, q_lambda, sf, pf, actor_critic]
+    encoding: place_cells
+    noise.sigma: [0.25, 0.5]
+  - {<<: *place_cells, noise.sigma: 0, noise.spikes: [10, 3, 1]}
+  # The planner has one set of defaults for all mazes, and is not tuned.
   - {agent: belief_planner, noise.sigma: [0.1, 0.25, 0.5, 1]}
   - {agent: belief_planner, noise.sigma: 0, noise.spikes: [3, 1]}

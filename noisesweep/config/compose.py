@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from noisesweep import limits, seeds
+from noisesweep import seeds
 from noisesweep.config import map_names
 from noisesweep.config.cell import Cell
-from noisesweep.config.expansion import product
+from noisesweep.config.expansion import check_size, product
 from noisesweep.config.folders import SUFFIXES, own_groups, user_folders
 from noisesweep.config.launch import filled_alike, launch
 from noisesweep.config.layering import Layering, sweeper_params
@@ -46,8 +46,7 @@ def compose(
     }
     names = map_names.MapNames()
     sweeps = [Layering(library, typed, names) for library in _libraries(folders, name, facts, typed, {})]
-    if sum(sweep.expansion.size for sweep in sweeps) > limits.CELLS:
-        raise NoisesweepError(f"the sweep has over {limits.CELLS:,} conditions; give an axis fewer values")
+    check_size(sum(sweep.expansion.size for sweep in sweeps))
     found = [each for sweep in sweeps for each in sweep.expansion.jobs()]
     if names.revised:
         found = [each for sweep in sweeps for each in sweep.expansion.jobs()]

@@ -6,6 +6,7 @@ from collections.abc import Container, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 
+from noisesweep import limits
 from noisesweep.config.interpolation import is_pending
 from noisesweep.config.keys import check_keys, check_used
 from noisesweep.config.layers import Axes, Layer, Values, canonical, merged, outside, twin
@@ -16,6 +17,11 @@ from noisesweep.config.study import Study
 from noisesweep.errors import NoisesweepError
 
 PRESET_GROUPS = ("noise", "seeds")  # naming one of these over a study is like typing its values
+
+
+def check_size(cells: int) -> None:
+    if cells > limits.CELLS:
+        raise NoisesweepError(f"the sweep has over {limits.CELLS:,} conditions; give an axis fewer values")
 
 
 def product(axes: Axes) -> Iterator[Values]:
@@ -50,6 +56,10 @@ def _tuned(layers: Iterable[Layer]) -> Axes:
     return {key: values[0] if isinstance(values[0], list) else values for key, values in grid.items()}
 
 
+def _first(grid: Axes) -> Axes:
+    return {key: first_values(key, values) for key, values in grid.items()}
+
+
 def _respelt(layer: Layer) -> Layer:
     """tune.agent.alpha is tune.alpha."""
     axes = {key.replace("tune.agent.", "tune.", 1): values for key, values in layer.axes.items()}
@@ -75,18 +85,21 @@ class Expansion:
         # An axis that the command line narrows or replaces counts once.
         self.size = sum(
             math.prod(len(values) for layer in layers for values in _swept(layer).values())
-            * math.prod(len(first_values(*each)) for each in _tuned(layers).items())
             for layers in (_in_force([*block, *above]) for block in self.blocks)
         )
 
     def jobs(self) -> list[tuple[Job, Values]]:
         """Each with the keys that give it. A cell may come more than once."""
-        found, tuned = [], _tuned(self.above)
+        points, tuned = [], _tuned(self.above)
         givens = list(map(self._given, _points(map(_swept, self.above))))
         for layers in self.blocks:
             grid = _tuned(_in_force(layers, self.above)) | tuned
             for given in givens:
-                found += [self._job(*point, grid) for point in self._narrowed(layers, given, tuned)]
+                points += [
+                    (*point, self._used(*point, grid)) for point in self._narrowed(layers, given, tuned)
+                ]
+        check_size(sum(math.prod(map(len, _first(grid).values())) for *_, grid in points))
+        found = [self._job(*point) for point in points]
         if not found:
             given_text = " ".join(f"{k}={listed(v)}" for layer in self.above for k, v in layer.axes.items())
             raise NoisesweepError(
@@ -130,9 +143,14 @@ class Expansion:
             if all(values.get(key, wanted) == wanted for key, wanted in picking.items()):
                 yield point, applied
 
+    def _used(self, point: Values, applied: Values, grid: Axes) -> Axes:
+        """Without the keys that its parts lack. One of the noise may yet be switched on by another."""
+        values = self.resolver.resolve(point, applied, next(product(_first(grid)))).values if grid else {}
+        return {key: grid[key] for key in grid if key in values or key.startswith("noise.")}
+
     def _job(self, point: Values, applied: Values, grid: Axes) -> tuple[Job, Values]:
         resolve = partial(self.resolver.resolve, point, applied)
-        found = list(map(resolve, product({key: first_values(key, grid[key]) for key in grid})))
+        found = list(map(resolve, product(_first(grid))))
         values = found[0].values
         reported = range(values["seeds.start"], values["seeds.start"] + values["seeds.count"])
         tuned = {key: grid[key] for key in grid if any(key in each.values for each in found)}
