@@ -3,6 +3,10 @@ report: resilience
 settings:
   env: u_maze
   env.map: [u_maze, spiral_maze, dyna_maze]
+  encoding: one_hot
+  perception: raw
+  noise.sigma: 0
+  noise.spikes: 0
   train.episodes: 1000
   agent.epsilon_decay: 0.995  # ε reaches its floor only as training ends, which gives slow learners time
   seeds.start: 5000
@@ -28,4 +32,4 @@ blocks:
   - {<<: *place_cells, noise.sigma: 0, noise.spikes: [10, 3, 1]}
   # The planner has one set of defaults for all mazes, and is not tuned.
   - {agent: belief_planner, noise.sigma: [0.1, 0.25, 0.5, 1]}
-  - {agent: belief_planner, noise.sigma: 0, noise.spikes: [3, 1]}
+  - {agent: belief_planner, noise.spikes: [3, 1]}

@@ -159,7 +159,7 @@ def test_an_overridden_resolver_is_never_asked():
     [
         "",
         "study=larchenko",
-        "study=resilience env=grid1d",
+        "study=resilience env.map=spiral_maze agent=q,sf,belief_planner",
         "study=revaluation agent=q",
         "noise=high noise.sigma=0,1e-7 agent=q,mine agent.bonus=1,2 env.map=é.txt,cliff seeds.start=0,500",
         "agent=sf tune.alpha=0.1,0.2 agent.alpha_r=${agent.alpha} hydra/launcher=submitit_slurm output=1e3",

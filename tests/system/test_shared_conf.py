@@ -81,7 +81,7 @@ def hand_over(plan):
     [
         "",
         *(f"study={name}" for name in options("study", []) if name != "resilience"),
-        "study=resilience|env=grid1d|noise.sigma=0.5",
+        "study=resilience|env.map=spiral_maze|noise.sigma=0.5|agent=sf,belief_planner",
         "study=lee|agent=q,pf|report.name=lee",
         "env=grid1d|report.name=textbook",
         "agent=sf,q|noise.sigma=0.3,0|report.name=F. 2 (σ)|report.contrasts=sf vs q|report.title=a: \\${b}",

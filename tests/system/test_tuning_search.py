@@ -87,9 +87,9 @@ def test_a_search_whose_trials_were_lost_names_no_winner(monkeypatch):
 
 
 def test_a_value_on_the_command_line_takes_a_key_out_of_a_studys_search(printed):
-    words = "study=resilience env=grid1d agent=q_lambda perception=raw noise.sigma=0.5 agent.alpha=0.2"
+    words = "study=resilience env.map=u_maze agent=q_lambda perception=belief noise.sigma=1 agent.alpha=0.2"
     settings = yaml.safe_load(printed(f"{words} --cfg job"))
-    assert (settings["agent.alpha"], settings["tune.lambda"]) == (0.2, [0.4, 0.7])
+    assert (settings["agent.alpha"], settings["tune.lambda"]) == (0.2, [0.3, 0.6, 0.9])
 
 
 CLEAN = "env=grid1d noise.sigma=0.05 train.episodes=60 seeds.count=2 tuning.per_candidate=12"
