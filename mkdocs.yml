@@ -60,6 +60,7 @@ nav:
       - Your own parts: plugins.md
   - Run:
       - Running sweeps: running.md
+      - Windows, macOS and ARM: platforms.md
       - Tuning: tuning.md
       - From Python: python.md
       - Coming from Hydra: hydra.md
