@@ -1,4 +1,4 @@
-"""How reinforcement learning copes with noise. docs/python.md describes these functions."""
+"""How reinforcement learning copes with noise. Start with `run`, `figures` and `replay`."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any

@@ -1,4 +1,11 @@
-"""The Python API. Each function takes the command line's overrides, or mappings whose lists are axes."""
+"""Every function names a sweep, or one condition, by the same arguments.
+
+- `overrides` are the command line's words, such as `"agent=q,sf"`, or mappings such as
+  `{"agent": ["q", "sf"]}`, in which a list, a range or an array is an axis. `output` names the store.
+- `config_dir` is your folder of configs, by default `conf`, and `config_name` a primary config in it.
+
+Bad input raises `NoisesweepError`.
+"""
 
 from typing import TYPE_CHECKING
 
@@ -22,7 +29,10 @@ Name = str | None
 
 
 def run(*overrides: Override, config_dir: Folder = None, config_name: Name = None) -> pd.DataFrame:
-    """Compute what the store lacks, and return the sweep's runs, one row each."""
+    """Compute and store the runs that the store lacks, and return all of the sweep's, a row each.
+
+    If a condition fails, the others are stored before the error is raised.
+    """
     sweep = run_sweep(compose(overrides, config_dir, config_name))
     sweep.raise_failures()
     return sweep.results.frame("runs", sweep.jobs)
@@ -34,24 +44,27 @@ def _load(table: str, overrides: tuple[Override, ...], config_dir: Folder, confi
 
 
 def load_runs(*overrides: Override, config_dir: Folder = None, config_name: Name = None) -> pd.DataFrame:
-    """A stored sweep's runs, one row each."""
+    """A stored sweep's runs, a row each. It never trains, so a missing run is an error."""
     return _load("runs", overrides, config_dir, config_name)
 
 
 def load_curves(*overrides: Override, config_dir: Folder = None, config_name: Name = None) -> pd.DataFrame:
-    """Its learning curves: a row per run and episode, or per bin under a step budget."""
+    """A stored sweep's learning curves: a row for each run and episode, or bin under a step budget.
+
+    `cell` and `seed` join them to the runs.
+    """
     return _load("curves", overrides, config_dir, config_name)
 
 
 def load_checkpoints(
     *overrides: Override, config_dir: Folder = None, config_name: Name = None
 ) -> pd.DataFrame:
-    """Its greedy policies and ε over learning time."""
+    """A stored sweep's greedy actions and ε over training: a row for each run and checkpoint."""
     return _load("checkpoints", overrides, config_dir, config_name)
 
 
 def load_world(*overrides: Override, config_dir: Folder = None, config_name: Name = None) -> World:
-    """A cell's world with the noise in its moves, for the solvers in `noisesweep.world.exact`."""
+    """One condition's world, with the noise in its moves, for the solvers in `noisesweep.world.exact`."""
     return compose_cell(overrides, config_dir, config_name).world
 
 
@@ -82,14 +95,23 @@ def replay(
     config_dir: Folder = None,
     config_name: Name = None,
 ) -> Replay:
-    """Compute one run again, for its weights and the first `max_steps` steps of its training."""
+    """Compute one run again, to look inside it. It has the bits of the stored run, and needs no store.
+
+    Args:
+        seed: Which run of the condition.
+        first_step: The first step of training to keep, counting from 0.
+        max_steps: How many steps to keep, at most. The whole run is computed all the same.
+    """
     return watch_run(compose_cell(overrides, config_dir, config_name), seed, first_step, max_steps)
 
 
 def figures(
     *overrides: Override, seed: int | None = None, config_dir: Folder = None, config_name: Name = None
 ) -> dict[str, "Figure"]:
-    """The figures of a stored sweep's report, by name. Nothing is written."""
+    """The Matplotlib figures of a stored sweep's report, by name. Nothing is written.
+
+    The `report.` keys shape them, and `seed` picks the run whose values and weights are drawn.
+    """
     from noisesweep.report.build import draw  # Matplotlib is slow to import
 
     return draw(build_report(compose(overrides, config_dir, config_name), seed))

@@ -12,6 +12,7 @@ from gymnasium.wrappers import TimeLimit
 from noisesweep.config.cell import Cell
 from noisesweep.config.compose import compose_cell
 from noisesweep.config.folders import options, user_folders
+from noisesweep.config.words import Override
 from noisesweep.engine.stepping import BEGIN, Stepper
 from noisesweep.errors import NoisesweepError
 from noisesweep.world.graph import Graph
@@ -20,7 +21,7 @@ from noisesweep.world.pomdp import pairs_of
 Info = dict[str, Any]
 
 
-def _cell(env: str, overrides: Sequence[str] = (), config_dir: str | None = None) -> Cell:
+def _cell(env: str, overrides: Sequence[Override] = (), config_dir: str | None = None) -> Cell:
     return compose_cell([f"env={env}", "agent=random", *overrides], config_dir)
 
 
@@ -34,14 +35,24 @@ class _Actions(gymnasium.spaces.Discrete):
 
 
 class WorldEnv(gymnasium.Env):
-    """The engine's own world, noise and perception. A clean one-hot observation is given as its number."""
+    """The world, encoding, noise and perception of a sweep's condition, for an agent of any library.
+
+    A clean one-hot observation is given as its number, and any other as a vector. `info` has the true
+    `state`; `is_success` after a step; a graph's `action_mask`; and `learning`, if the task turns that off.
+
+    Args:
+        env: The env's name, which `gymnasium.make` takes from the id.
+        overrides: The command line's words, or mappings, with one value for each key.
+        config_dir: Your folder of configs, by default `conf`.
+        render_mode: `"ansi"` makes `render` return the map as text.
+    """
 
     metadata: ClassVar[Info] = {"render_modes": ["ansi"], "render_fps": 4}  # type: ignore[misc]
 
     def __init__(
         self,
         env: str,
-        overrides: Sequence[str] = (),
+        overrides: Sequence[Override] = (),
         config_dir: str | None = None,
         render_mode: str | None = None,
     ) -> None:
@@ -102,6 +113,7 @@ class WorldEnv(gymnasium.Env):
         return self._observation(), self._info()
 
     def step(self, action: int) -> tuple[Any, float, bool, bool, Info]:
+        """`terminated` means a goal or another ending, and `truncated` that the episode ran out of time."""
         if not self._episodes:
             raise gymnasium.error.ResetNeeded("call reset before step")
         if not self.action_space.contains(action):
@@ -124,7 +136,7 @@ class WorldEnv(gymnasium.Env):
 
 
 class _Cut(TimeLimit):
-    """As in the engine, an episode that ends on its last step is not cut."""
+    """As in the engine, an episode that ends on its last step is not truncated."""
 
     def step(self, action: Any) -> tuple[Any, Any, bool, bool, Info]:
         observation, reward, terminated, truncated, info = super().step(action)
@@ -132,11 +144,11 @@ class _Cut(TimeLimit):
 
 
 class _Registered(int):
-    """The env's own cut, which `overrides` can change, as opposed to one given to `gymnasium.make`."""
+    """The env's own time limit, which `overrides` can change, as opposed to one given to `gymnasium.make`."""
 
 
 def _with_cut(env: Any) -> gymnasium.Env:
-    """The last wrapper that `gymnasium.make` applies, and the first to know both cuts."""
+    """The last wrapper that `gymnasium.make` applies, and the first to know both time limits."""
     world = env.unwrapped
     world.spec.additional_wrappers = (_WITH_CUT,)  # so that the spec makes the same env again
     cut = world.cell["env.max_steps"]
@@ -152,7 +164,7 @@ _WITH_CUT = WrapperSpec("Cut", "noisesweep.gym:_with_cut", {})
 
 
 class _Spec(EnvSpec):
-    """Reads the env's cut when first asked, so that the import need not compose every env."""
+    """Reads the env's time limit when first asked, so that the import need not compose every env."""
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -34,12 +34,16 @@ __all__ = [
     "squared_norm", "step_size", "strongest", "total", "uniform", "watched",
 ]  # fmt: skip
 
-EVERY_ACTION = -1  # the `action_mask` in a world whose states all have every action
-FIRST = -1  # in place of the action that led to an episode's first observation
+EVERY_ACTION = -1
+"""The `action_mask` in a world whose states all have every action."""
+FIRST = -1
+"""In place of the action that led to an episode's first observation."""
 
 # Compiled code has types of its own for these, which Python's type checkers cannot see into.
 State = Any
+"""The type of `me`: a part's settings, and whatever its `state` returned, as attributes."""
 Vector = Any
+"""The type of an observation, or of any other row of numbers."""
 
 
 @jit
@@ -110,17 +114,17 @@ def note_td_error(me: State, error: float) -> None:
 
 @jit
 def note_reward_error(me: State, error: float) -> None:
-    """Likewise its `reward_error`: the reward, less what the agent's model of rewards predicted."""
+    """Give a replay this step's `reward_error`: the reward, less what a model of rewards predicted."""
     me._note_reward_error(float(error))
 
 
 @jit
 def note_feature_error(me: State, error: Vector) -> None:
-    """Likewise its row of `feature_errors`: a vector as long as `o`."""
+    """Give a replay this step's row of `feature_errors`: a vector as long as `o`."""
     me._note_feature_error(error)
 
 
 @jit
 def watched(me: State) -> bool:
-    """True in a replay alone. Put under it what is worked out only to be noted, and change nothing there."""
+    """True in a replay alone. Under it goes what is worked out only to be noted, to spare sweeps that."""
     return me._watched()

@@ -16,8 +16,8 @@ from noisesweep.plugin import (
     step_size,
 )
 
-ALPHA = Setting("alpha", 0.1, "step size", 0, 1000)
-GAMMA = Setting("gamma", 0.95, "discount", 0, 1)
+ALPHA = Setting("alpha", 0.1, "step size, or learning rate", 0, 1000)
+GAMMA = Setting("gamma", 0.95, "discount of later rewards, for each step", 0, 1)
 SETTINGS = [
     ALPHA,
     GAMMA,

@@ -4,7 +4,7 @@ from noisesweep.agents import q
 from noisesweep.plugin import Setting, Sizes, State, Vector, best, flush, jit, masked, step_size
 
 TRACE_SETTINGS = [
-    Setting("lambda", 0.7, "trace decay", 0, 1),
+    Setting("lambda", 0.7, "decay of the eligibility trace", 0, 1),
     Setting("reset_traces", True, "whether an episode starts with no trace"),
 ]
 SETTINGS = [*q.SETTINGS, *TRACE_SETTINGS]

@@ -31,7 +31,12 @@ ALPHA_R = Setting("alpha_r", 0.1, "step size of the reward weights", 0, 1000)
 SETTINGS = [
     *q.SETTINGS,
     ALPHA_R,
-    Setting("terminal_target", TARGETS[0], "an episode's last target: o + γ o', or o'", choices=TARGETS),
+    Setting(
+        "terminal_target",
+        TARGETS[0],
+        "the successor features' target at an ending: o + γ o', or o'",
+        choices=TARGETS,
+    ),
 ]
 
 

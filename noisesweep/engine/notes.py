@@ -5,6 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from noisesweep import plugin
+from noisesweep.engine.parts import compiled_hooks
+from noisesweep.engine.setup import Part
+from noisesweep.kernels.fingerprints import reached
 from noisesweep.kernels.layout import Record
 from noisesweep.plugin import State
 
@@ -26,6 +30,11 @@ def noting_agent(agent: Record, features: int, watched: bool) -> Record:
         "_watched": _yes,
     }
     return replace(agent, fields={**agent.fields, "_notes": Record(notes)}, hooks={**agent.hooks, **hooks})
+
+
+def asks_if_watched(agent: Part) -> bool:
+    """Whether it is a user's code that could learn otherwise in a replay."""
+    return agent.is_plugin and any(part is plugin.watched for part in reached(compiled_hooks(agent).values()))
 
 
 def _no(me: State) -> bool:

@@ -33,6 +33,7 @@ def log(x: Array) -> Array:
 
 
 def sqrt(x: Array) -> Array:
+    """The square root."""
     return np.sqrt(x)
 
 
@@ -47,14 +48,17 @@ def at_least(x: Array, bound: Array) -> Array:
 
 
 def total(x: Array) -> float:
+    """The sum of all entries."""
     return np.sum(x)
 
 
 def largest(x: Array) -> float:
+    """The largest entry."""
     return np.max(x)
 
 
 def squared_norm(x: Array) -> float:
+    """The sum of the squares of all entries."""
     return np.sum(np.square(x))
 
 

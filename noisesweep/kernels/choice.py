@@ -9,8 +9,10 @@ from noisesweep.kernels.algebra import either
 from noisesweep.kernels.language import jit
 from noisesweep.kernels.random import below, bits, uniform
 
-Values = Any  # a vector with one number for each action
-Luck = tuple[float, int]  # a uniform number, and 32 random bits
+Values = Any
+"""A vector with one number for each action."""
+Luck = tuple[float, int]
+"""A random draw for one choice: a uniform number in [0, 1), and 32 random bits."""
 
 
 def best(q: Values) -> float:
@@ -41,11 +43,11 @@ def greedy(q: Values, draw: int) -> int:
 
 @jit
 def epsilon_greedy(q: Values, epsilon: float, luck: Luck) -> int:
-    """With probability ε any action, else a greedy one."""
+    """With probability ε any action, else a greedy one. `luck` is a random draw, as from `roll`."""
     return either(luck[0] < epsilon, below(len(q), luck[1]), greedy(q, luck[1]))
 
 
 @jit
 def roll(source: Any) -> Luck:
-    """The luck for one more choice."""
+    """A random draw for one more choice, from a part's stream."""
     return uniform(source), bits(source)

@@ -15,6 +15,7 @@ from noisesweep.config.cell import Cell
 from noisesweep.config.plan import Job
 from noisesweep.config.settings import SEED
 from noisesweep.engine.file_terms import in_file_terms
+from noisesweep.engine.notes import asks_if_watched
 from noisesweep.engine.simulate import Batch, Stop, simulate
 from noisesweep.engine.watching import Vectors, Watch
 from noisesweep.errors import NoisesweepError
@@ -137,7 +138,10 @@ class _CheckpointWeights(Sequence[Weights]):
     run: _Run
     steps: list[int]
     at_once: int
-    held: dict[int, Weights] = field(default_factory=dict, repr=False)
+    held: dict[int, Weights] = field(default_factory=dict)
+
+    def __repr__(self) -> str:
+        return f"<the weights at {len(self)} checkpoints>"
 
     def __len__(self) -> int:
         return len(self.steps)
@@ -169,6 +173,10 @@ def _trained(batch: Batch) -> Trained:
     )
 
 
+def _outcome(batch: Batch) -> bytes:
+    return b"".join(part.tobytes() for part in (batch.summaries, batch.curves, batch.values))
+
+
 def replay_run(cell: Cell, seed: int) -> Trained:
     """With the sweep's own kernel, so nothing is compiled."""
     return _trained(_checked(cell, seed).compute())
@@ -177,6 +185,10 @@ def replay_run(cell: Cell, seed: int) -> Trained:
 def watch_run(cell: Cell, seed: int, first_step: int, max_steps: int) -> Replay:
     run, watch = _checked(cell, seed), Watch(_whole("first_step", first_step, Rule(int, 0, limits.STEPS)))
     batch = run.compute(_whole("max_steps", max_steps, Rule(int, 1, limits.REPLAYED_STEPS)), watch)
+    if asks_if_watched(agent := cell.setup.agent) and _outcome(batch) != _outcome(run.compute()):
+        raise NoisesweepError(
+            f"{agent.module.__file__}: the code under watched(me) changes the run; it may only note errors"
+        )
     total, occupancy = int(batch.summaries[0]["steps"]), watch.visits
     if not (steps := range(watch.skipped, total)[: len(batch.trace)]):
         raise NoisesweepError(f"first_step={watch.skipped} is past the end of this run of {total:,} steps")

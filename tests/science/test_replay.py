@@ -140,6 +140,18 @@ def test_a_plugin_notes_its_own_errors_and_an_edit_does_not_mix_two_runs(one_way
         _ = one.observations
 
 
+def test_a_plugin_may_not_learn_otherwise_when_watched(one_way):
+    Path("conf/agent").mkdir(parents=True)
+    Path("conf/agent/mine.yaml").write_text("code: mine.py")
+    Path("start.txt").write_text("0")
+    source = (
+        PLUGIN.replace("import jit", "import watched, jit") + "    if watched(me):\n        me.w[a] += o\n"
+    )
+    Path("conf/agent/mine.py").write_text(source)
+    with pytest.raises(NoisesweepError, match=r"mine.py: the code under watched\(me\) changes the run"):
+        noisesweep.replay(one_way, "agent=mine", "train.episodes=2")
+
+
 def test_a_window_is_part_of_the_whole_and_occupancy_counts_all_steps():
     words = *SHORT.split(), "agent=pf", "noise.sigma=0.05"
     whole, part = noisesweep.replay(*words), noisesweep.replay(*words, first_step=np.int64(250), max_steps=70)
