@@ -1,16 +1,24 @@
 """List the sweeps that a store holds, each with the command for its report."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 from noisesweep import seeds
 from noisesweep.cli.text import MOST_ROWS
-from noisesweep.config.plan import Plan, listed
+from noisesweep.config.cell import Cell
+from noisesweep.config.compose import compose
+from noisesweep.config.folders import options, user_folders
+from noisesweep.config.library import Library
+from noisesweep.config.plan import Job, Plan, listed
+from noisesweep.config.settings import SETTINGS
 from noisesweep.digits import counted
+from noisesweep.errors import NoisesweepError
 from noisesweep.store.chunk import Entry
 from noisesweep.store.log import Logged, logged
 from noisesweep.store.store import Store
+from noisesweep.sweep.run import is_stored
 
 Held = dict[str, seeds.Seeds]  # by cell
 
@@ -66,8 +74,35 @@ def _unlogged(entries: list[Entry], held: Held, plan: Plan) -> Iterator[str]:
         f"{plan.output} holds {counted(runs, 'run')} of {counted(len(entries), 'condition')}"
         " from sweeps that it has no log of, such as those of version 0.1.0:"
     )
+    left = {entry.lineage for entry in entries}
+    for study in _studies_among({cell.partition("-")[0] for cell in held}, plan):
+        own = {cell.lineage for job in study.jobs for cell in _cells(job)}
+        if any(entry.lineage in own for entry in entries) and is_stored(study):
+            yield f"  {study.command('noisesweep.report')}"
+            left -= own
+    if not (entries := [entry for entry in entries if entry.lineage in left]):
+        return
     keys = dict.fromkeys(key for entry in entries for key in entry.config)
     values = {key: list(dict.fromkeys(e.config[key] for e in entries if key in e.config)) for key in keys}
-    shown = (key for key in keys if len(values[key]) > 1 or key in ("env", "agent"))
+    usual = {key: [setting.default] for key, setting in SETTINGS.items()} | {"env.map": values["env"]}
+    usual |= {
+        group: [name] for group, name in Library([]).primary.choices.items() if group not in ("env", "agent")
+    }
+    shown = (key for key in keys if values[key] != usual.get(key))
     yield "  " + " ".join(f"{key}={listed(values[key])}" for key in shown)
     yield "For a report, add the keys of its sweep to this command. `noisesweep status` lists them all."
+
+
+def _cells(job: Job) -> tuple[Cell, ...]:
+    return job.search.candidates if job.search else (job.cell,)
+
+
+def _studies_among(lineages: set[str], plan: Plan) -> list[Plan]:
+    """Those that have runs of every condition, whatever their seeds."""
+    found = []
+    for name in options("study", user_folders(plan.config_dir)):
+        with suppress(NoisesweepError):
+            study = compose([f"study={name}", *plan.overrides], plan.config_dir)
+            if all(any(cell.lineage in lineages for cell in _cells(job)) for job in study.jobs):
+                found.append(study)
+    return found

@@ -78,10 +78,15 @@ def _report(
 ) -> tuple[str | None, ReportOptions]:
     """Its layout and its options. Of several experiments, each lies over those before it."""
     library = sweeps[0].library
-    layers = [*(given for sweep in sweeps for given in sweep.report_keys), Given(typed)]
+    layers: list[Given] = []
+    for given in (given for sweep in sweeps for given in sweep.report_keys):
+        layers += [given] * all((given.file, given.values) != (each.file, each.values) for each in layers)
+    layers.append(Given(typed))
     tree = gathered(layers, lambda key, value: filled_alike(library, key, {key: value}, points))
     known = {key for sweep in sweeps for key in sweep.known}
-    vocabulary = Vocabulary(jobs, known, [v for sweep in sweeps for v in sweep.written], library.folders)
+    vocabulary = Vocabulary(
+        jobs, known, lambda: (name for sweep in sweeps for name in sweep.names()), library.folders
+    )
     return value_of(tree, "layout"), fitted(tree, vocabulary)
 
 

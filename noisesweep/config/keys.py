@@ -11,6 +11,7 @@ from noisesweep.config.layers import CHOSEN, Layer, canonical, is_launch, twin
 from noisesweep.config.library import blaming
 from noisesweep.config.plan import listed
 from noisesweep.config.ranges import interval
+from noisesweep.config.reporting.declared import KEYS
 from noisesweep.config.resolve import NEEDS, Resolver
 from noisesweep.errors import NoisesweepError, one_of
 
@@ -45,7 +46,7 @@ def _check_key(layer: Layer, key: str, known: set[str], may_tune: bool) -> None:
     if tuned:
         _check_tunable(f"{layer.where}{key}={listed(values)}", meant, known)
     if meant not in known:
-        akin = _akin(meant, known | {*CHOSEN, "experiment"})
+        akin = _akin(meant, known | {*CHOSEN, "experiment", *(f"report.{name}" for name in KEYS)})
         raise NoisesweepError(
             f"{layer.where}{key}={listed(values)}: no such key; there are {one_of(meant, akin)}"
         )

@@ -1,6 +1,9 @@
 """Putting the files' layers and the command line in their order about the study."""
 
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
 
 from noisesweep.config import commas, map_names
 from noisesweep.config.expansion import Expansion
@@ -61,7 +64,7 @@ class Layering:
         kept = [replace(layer, axes=_of_cells(layer.axes, "study", *library.picks)) for layer in layers]
         study = replace(self.study, blocks=[_of_cells(block) for block in self.study.blocks])
         self.expansion = Expansion(resolver, kept[:cut], study, kept[cut:])
-        self.written = [value for layer in layers + blocks for axis in layer.axes.values() for value in axis]
+        self._resolver, self._layers = resolver, layers + blocks
         files = [apart(sheet.values)[1] for sheet in (*sheets, *library.primary.params)]
         own = [Given(values, layer.file) for values, layer in zip(files, layers, strict=False)]
         beneath = [*(Given(sheet.values, sheet.file) for sheet in library.primary.report), *own[:cut]]
@@ -71,14 +74,30 @@ class Layering:
             *(_under(given, kept[index:]) for index, given in enumerate(own[cut:], cut)),
         ]
 
+    def names(self) -> Iterator[str]:
+        """Those in any layer, in force or not, and then those of the layers' worlds, which are read."""
+        given = {
+            (k, v): None
+            for layer in self._layers
+            for k, vs in layer.axes.items()
+            for v in vs
+            if isinstance(v, str)
+        }
+        for _, value in given:
+            yield from (Path(value).name, Path(value).stem)
+        for key, value in [("env", self.library.primary.choices["env"]), *given]:
+            if key in ("env", "env.map", "env.gym"):
+                with suppress(NoisesweepError):
+                    cell = self._resolver.resolve({key: value}).cell
+                    yield from (cell.map_name, *(region.name for region in cell.world.regions))
+
 
 def _under(given: Given, layers: list[Layer]) -> Given:
     """Narrowed if others among the layers shape the sweep. config.yaml holds defaults for every sweep."""
     others = (layer for layer in layers if layer.file != given.file)
     shaped = any(not key.startswith("seeds") for layer in others for key in layer.axes)
-    return replace(
-        given, narrowed=given.narrowed or shaped or bool(given.file and given.file.stem == "config")
-    )
+    general = given.general or bool(given.file and given.file.stem == "config")
+    return replace(given, narrowed=general or shaped, general=general)
 
 
 def _of_cells(axes: Axes, *also: str) -> Axes:

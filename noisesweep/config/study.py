@@ -47,7 +47,7 @@ def load_study(library: Library, name: str | None) -> Study:
         own, report = apart(within(sheet.values, "study", sheet.file))
         shaping, more = apart(within(own, "settings", sheet.file))
         if shaping or "blocks" in own:
-            report_keys = [replace(given, narrowed=True) for given in report_keys]
+            report_keys = [replace(given, narrowed=True, general=True) for given in report_keys]
         report_keys.append(Given(report | more, sheet.file))
         own = outside(own, "settings")
         content |= checked(RULES, own, str(sheet.file))

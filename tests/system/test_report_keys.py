@@ -130,6 +130,33 @@ def test_contrasts_in_short():
     )
 
 
+def test_a_named_agent_stays_though_it_lacks_a_key_of_where():
+    report = {
+        "contrasts": {"a": {"compare": "pf vs q", "where": {"lambda": 0.5}}},
+        "figures": {
+            "b": {"where": {"lambda": 0.5}},
+            "c": {"where": {"lambda": 0.5, "agent": ["q", "pf"]}},
+            "d": {},
+        },
+    }
+    found = options("agent.lambda=0.5,0.9", {"report": report})
+    wheres = [each.where.get("agent.lambda") for each in (*found.contrasts, *found.figures)]
+    assert wheres == [(0.5, None), (0.5,), (0.5, None), None]
+
+
+def test_experiments_add_up_over_the_primary_config():
+    write("conf/config.yaml", "defaults: [config, _self_]\nreport.band: sd")
+    write("conf/experiment/a.yaml", "# @package _global_\nreport: {band: sem, labels.noise.sigma: Noise}")
+    write("conf/experiment/b.yaml", "# @package _global_\nagent.alpha: 0.5\nreport.title: B")
+    found = options("experiment=a,b", "report.labels.sigma=null")
+    assert (found.plot.band, found.title, found.labels) == ("sem", "B", {})
+
+
+def test_a_key_without_its_section_is_pointed_to_it():
+    with pytest.raises(NoisesweepError, match=r"there are report\.band"):
+        options("band=sd")
+
+
 def test_a_window_alone_keeps_the_share_of_good_episodes():
     assert options("env.map=goal_moves", "report.recovery.window=20").recovery == Recovery(window=20, good=16)
 
@@ -177,6 +204,21 @@ def test_narrowing_drops_what_no_longer_applies_but_no_misspelling():
         of_study("noise.sigma=0", text=STUDY.replace("{sf:", "{sff:"))
     with pytest.raises(NoisesweepError, match=r"mine\.yaml: .*no noise\.sigma=0\.5; it has 0,0\.25"):
         of_study("seeds.count=3", text=STUDY.replace("sigma: 0.25}", "sigma: 0.5}"))
+
+
+def test_a_world_that_was_narrowed_away_may_still_be_named():
+    write("conf/env/lab.yaml", "map: ../arms.yaml")
+    write("conf/arms.yaml", "map: S.G\nregions: {stem: {columns: 1}}")
+    text = "settings: {env: [lab, grid1d, frozenlake]}\nreport.labels: {stem: A, arms: B, lab: C, grid1d: D}"
+    assert len(of_study(text=text).labels) == 4
+    assert of_study("env=grid1d", text=text).labels == {"grid1d": "D"}
+
+
+def test_a_label_for_every_sweep_stops_none(caplog):
+    write("conf/config.yaml", "defaults: [config, _self_]\nreport.labels: {my_labyrinth: A, sff: B}")
+    assert options().labels == {}
+    assert "did you mean sf" in caplog.text
+    assert "my_labyrinth" not in caplog.text
 
 
 def test_a_primary_config_and_an_experiment_lie_about_the_study():
@@ -271,7 +313,8 @@ def test_help_and_completion_know_them(printed):
         ("contrasts=q vs q", "two different values"),
         ("contrasts.a.compare.agent=q", "two values"),
         ("contrasts.a.metric=final_length", "needs a `compare`"),
-        ("contrasts.a=sf vs q report.contrasts.a.where.lambda=0.7", "no condition with"),
+        ("figures.a.where.agent=q report.figures.a.where.lambda=0.7", "no condition with"),
+        ("figures.main=null", "none to drop"),
         ("figures.a.bnd=sd", "did you mean band"),
         ("figures.a/b.band=sd", "try a-b"),
         ("figures.a.band=sd report.figures.A.band=sd", "rename one"),

@@ -10,8 +10,11 @@ import yaml
 from harness import PLUGIN, TINY, assert_same_rows, write, write_plugin
 
 from noisesweep.config.compose import compose
+from noisesweep.config.expansion import product
 from noisesweep.config.folders import SHIPPED, options
+from noisesweep.config.sharing.blocks import factored
 from noisesweep.config.sharing.folder import conf_files
+from noisesweep.config.study import as_axes
 
 IMPORTING = PLUGIN.replace(
     "SETTINGS =",
@@ -102,6 +105,7 @@ def hand_over(plan):
         "policy=softmax|tune.policy.beta=tag(log, interval(1, 10))|tune.alpha=interval(0.1,0.5)",
         "tune.alpha=0.1,0.2,0.3|tuning.widen=false",
         "noise.fold=true|tune.noise.sigma=0,0.1|agent=mine|tune.bonus=1,2,3|tuning.per_candidate=5",
+        "agent=q,pf|agent.lambda=0.5,1|report.contrasts=[{compare: pf vs q, where: {lambda: 1}}]",
         "-cn own",
     ],
 )
@@ -127,6 +131,16 @@ def test_a_plugins_data_comes_along(place):
     expected = jobs(plan)
     assert "conf/agent/data/w.npy" in hand_over(plan)
     assert jobs(compose([f"study={plan.name}"])) == expected
+
+
+def test_blocks_give_any_points_back_in_order():
+    generator = np.random.default_rng(0)
+    for _ in range(200):
+        every = list(product({str(key): [0, 1, 2] for key in generator.permutation(["a", "b", "c"])}))
+        points = [point for point in every if generator.random() < generator.choice([0.5, 1, 1])]
+        shared, blocks = factored(points)
+        assert [shared | point for block in blocks for point in product(as_axes(Path(), block))] == points
+    assert len(factored(every)[1]) == 1
 
 
 def test_data_that_cannot_come_along_is_named(caplog):

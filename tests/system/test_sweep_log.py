@@ -83,8 +83,15 @@ def test_a_bare_report_is_still_the_default_sweeps(printed, reported):
     shutil.rmtree("outputs/sweeps")
     listing = printed("report")
     assert "holds 8 runs of 2 conditions from sweeps that it has no log of" in listing
-    assert "env=grid1d,grid2d" in listing or "env=grid2d,grid1d" in listing
+    assert "train.episodes=8" in listing
     assert [each.name for each in reported] == ["default"]
+
+
+def test_a_store_with_no_log_names_the_studies_that_it_holds(printed):
+    write("conf/study/mine.yaml", "settings: {env: grid1d, train.episodes: 8, seeds.count: 4}")
+    sweep("study=mine output=old")
+    shutil.rmtree("old/sweeps")
+    assert printed("report output=old").endswith(":\n  python -m noisesweep.report study=mine output=old\n")
 
 
 def shipped(name):

@@ -12,7 +12,7 @@ from noisesweep.config.layers import Values
 from noisesweep.config.library import blaming
 from noisesweep.config.reporting import values
 from noisesweep.config.reporting.declared import CONTRAST, FIGURE, KEYS, SECTIONS
-from noisesweep.errors import NoisesweepError, one_of
+from noisesweep.errors import NoisesweepError, nearest, one_of
 from noisesweep.files import load_yaml
 
 Place = tuple[str, ...]  # a key in its parts, of which a name may hold dots
@@ -32,6 +32,7 @@ class Given:
     values: Values
     file: Path | None = None
     narrowed: bool = False  # whether the sweep may be another than the one that they were written for
+    general: bool = False  # whether they may speak of files that this sweep does not read
 
     def blaming(self) -> AbstractContextManager[None]:
         return blaming(self.file) if self.file else nullcontext()
@@ -56,14 +57,20 @@ def gathered(layers: Sequence[Given], fill: Fill) -> Tree:
             for name in place[:-1]:
                 branch = branch.setdefault(name, {})
             key = ".".join(("report", *place))
-            if value is _DROP:
-                branch.pop(place[-1], None)
+            if value is _KEEP:
+                branch.setdefault(place[-1], {})
+            elif value is _DROP:
+                if branch.pop(place[-1], None) is None and len(place) == 2 and place[0] in _FIELDS:
+                    with given.blaming():
+                        raise NoisesweepError(
+                            f"{key} is null, but there is none to drop{nearest(place[1], branch)}"
+                        )
             else:
                 branch[place[-1]] = {} if value == {} else Entry(key, value, given)
     return tree
 
 
-_DROP = object()
+_DROP, _KEEP = object(), object()
 
 
 def _place(key: str) -> Place:
@@ -112,7 +119,7 @@ class _Reader:
                     yield from self._at((place[0], f"{name}.{more}"), each)
             case ("labels" | "colors" as section, _):
                 read = values.text if section == "labels" else values.colour
-                yield place, _DROP if value is None else read(key, value)
+                yield place, None if value is None else read(key, value)
             case _ if ".".join(place) in KEYS:
                 yield place, _DROP if value is None else KEYS[".".join(place)].read(key, value)
             case (_, _, "where" | "compare", _) if not isinstance(value, dict):
@@ -126,6 +133,8 @@ class _Reader:
         if isinstance(value, str) and re.match(r"\{|\[\s*[{\]]", value):
             value = _structure(key, value)
         match place, value:
+            case (section, name), dict() if not value and section in _FIELDS:
+                yield place, _KEEP
             case _, dict():
                 for name, each in value.items():
                     yield from self.read(f"{key}.{name}", each)

@@ -1,6 +1,7 @@
 """Fitting the keys to a sweep. What it lacks is a fault, or is dropped if the sweep was narrowed since."""
 
 import itertools
+import logging
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
@@ -20,7 +21,7 @@ from noisesweep.config.report_options import (
 from noisesweep.config.reporting import values
 from noisesweep.config.reporting.declared import PLOT
 from noisesweep.config.reporting.entries import ANY_KEY, Entry, Tree
-from noisesweep.config.reporting.vocabulary import Lacking, Vocabulary
+from noisesweep.config.reporting.vocabulary import Lacking, Unknown, Vocabulary
 from noisesweep.config.settings import TEST_METRICS
 from noisesweep.errors import NoisesweepError
 
@@ -36,10 +37,17 @@ def _at(*entries: Entry) -> Iterator[None]:
         yield
     except NoisesweepError as error:
         entry = min(reversed(entries), key=lambda entry: entry.given.narrowed)
+        if isinstance(error, Unknown) and entry.given.general:
+            if "did you mean" in str(error):
+                logging.getLogger("noisesweep").warning(
+                    "%s: %s is unused: %s", entry.given.file, entry.key, error
+                )
+            raise _Dropped from None
         if isinstance(error, Lacking) and entry.given.narrowed:
             raise _Dropped from None
         with entry.given.blaming():
-            raise NoisesweepError(f"{entry.key.partition(f'.compare.{ANY_KEY}')[0]}: {error}") from None
+            key = entry.key.partition(f".compare.{ANY_KEY}")[0]
+            raise NoisesweepError(" ".join(f"{key}: {error}".splitlines())) from None
 
 
 def _kept(entry: Entry, find: Callable[[Any], Any]) -> tuple[Any, ...]:
@@ -91,7 +99,7 @@ def _by_name(tree: Tree, find: Callable[[str], str]) -> dict[str, str]:
     for name, entry in tree.items():
         with suppress(_Dropped), _at(entry):
             found[find(name)] = entry.value
-    return found
+    return {name: value for name, value in found.items() if value is not None}
 
 
 def _with(plot: Plot, name: str, entry: Entry, sweep: Vocabulary, where: Selection) -> Plot:
@@ -130,7 +138,7 @@ def _selection(tree: Tree, sweep: Vocabulary) -> Selection:
             key = sweep.key(name)
         selection[key] = _kept(entry, partial(sweep.value, key))
     _check_met(selection, list(tree.values()), sweep)
-    return selection
+    return sweep.widened(selection, selection)
 
 
 def _check_met(selection: Selection, entries: list[Entry], sweep: Vocabulary) -> None:
@@ -164,6 +172,7 @@ def _contrast(name: str, tree: Tree, sweep: Vocabulary) -> Contrast:
             if first == second or key in compare or key in where:
                 raise NoisesweepError(f"a contrast takes two different values of {key}, and names it once")
         compare[key] = first, second
+    where = sweep.widened(where, compare)
     for side in itertools.product(*compare.values()):
         corner = {key: (value,) for key, value in zip(compare, side, strict=True)}
         _check_met({**where, **corner}, [*tree.get("where", {}).values(), *pairs.values()], sweep)

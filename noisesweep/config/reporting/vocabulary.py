@@ -1,7 +1,7 @@
 """Finding a sweep's keys and values by the names that people give them."""
 
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import cached_property
 from pathlib import Path, PurePath
 from typing import Any
@@ -34,6 +34,10 @@ class Lacking(NoisesweepError):
     """What another sweep could have, but this one has not."""
 
 
+class Unknown(NoisesweepError):
+    """What is nowhere in the sweep's files or ours, and so is likely misspelt."""
+
+
 def _spelt(value: Any) -> str:
     value = scalar(value)
     return show(float(value) if type(value) is int else value)
@@ -45,10 +49,14 @@ def _spellings(value: Any) -> set[str]:
 
 
 class Vocabulary:
-    """`known` holds the keys of every part that was read, and `written` the values in any layer."""
+    """`known` holds the keys of every part that was read, and `written` gives the names in any layer."""
 
     def __init__(
-        self, jobs: Sequence[Job], known: Collection[str], written: Iterable[Any], folders: list[Path]
+        self,
+        jobs: Sequence[Job],
+        known: Collection[str],
+        written: Callable[[], Iterable[str]],
+        folders: list[Path],
     ) -> None:
         self.jobs, self.known, self._written, self._folders = jobs, known, written, folders
 
@@ -76,16 +84,15 @@ class Vocabulary:
     def _elsewhere(self) -> set[str]:
         """The names of what a sweep could have."""
         names = {*self.known, *map(column, self.known), *shipped_maps()}
-        paths = [PurePath(value) for value in self._written if isinstance(value, str)]
-        names |= {name for path in paths for name in (path.name, path.stem)}
         names |= {name for group in GROUPS for name in options(group, self._folders)}
         return names | {choice for rule in RULES.values() for choice in rule.choices}
 
     def _fault(self, problem: str, *names: Any) -> NoisesweepError:
         """A misspelling stays a fault however the sweep is narrowed."""
         words = [name for name in names if isinstance(scalar(name), str)]
-        possible = all(self._elsewhere & {word, re.sub(r".*/|@.*", "", word)} for word in words)
-        return (Lacking if possible else NoisesweepError)(problem)
+        forms = [{word, re.sub(r".*/|@.*", "", word)} for word in words]
+        possible = all(each & self._elsewhere or not each.isdisjoint(self._written()) for each in forms)
+        return (Lacking if possible else Unknown)(problem)
 
     def _keys_named(self, name: str) -> list[str]:
         found = [name] if name in self.values else [key for key in self.values if column(key) == name]
@@ -114,6 +121,9 @@ class Vocabulary:
         return next(filter(None, found), [])
 
     def value(self, key: str, name: Any) -> Any:
+        """Null also stands for the conditions that lack the key."""
+        if scalar(name) is None and self.chosen({key: (None,)}):
+            return None
         if len(found := self._matches(key, name)) == 1:
             return found[0]
         if found:
@@ -164,6 +174,15 @@ class Vocabulary:
     def _tuned(self, name: str) -> str | None:
         keys = (key for job in self.jobs if job.search for key in job.search.keys)
         return next((key for key in keys if name in (key, column(key))), None)
+
+    def widened(self, selection: Selection, named: Selection) -> Selection:
+        """So that `lambda: 0.7` does not shut out a `named` agent that has no λ."""
+        groups = [self.chosen({key: (value,)}) for key, values in named.items() for value in values]
+        lacked = {key for key in selection for group in groups if all(key not in each for each in group)}
+        return {
+            key: tuple(dict.fromkeys([*values, *[None] * (key in lacked)]))
+            for key, values in selection.items()
+        }
 
     def chosen(self, selection: Selection) -> list[Values]:
         return [

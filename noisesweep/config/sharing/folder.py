@@ -30,7 +30,7 @@ def conf_files(plan: Plan) -> dict[str, bytes]:
     report = {"layout": plan.study.report} | as_mapping(plan.report) | {"name": None}  # it is the study's
     study = {
         "description": literal(plan.study.description),
-        IN_PLACE_OF_OURS: plan.name in _ours("study"),
+        IN_PLACE_OF_OURS: plan.name.lower() in _ours("study"),
         "settings": settings,
         "blocks": blocks,
         "report": {key: value for key, value in report.items() if value is not None},
@@ -98,7 +98,7 @@ class _Folder:
         namesakes = (each for each in self._map_names if is_map and Path(each).name.startswith(file.stem))
         depth = max((each.count("/") for each in namesakes), default=0)
         tail = "/".join(file.parts[file.is_absolute() :][-1 - depth :])
-        home = "matrices" if not is_map else "maps/own" if file.stem in shipped_maps() else "maps"
+        home = "matrices" if not is_map else "maps/own" if file.stem.lower() in shipped_maps() else "maps"
         return f"../{self._put(home, {tail: file.read_bytes()})}/{tail}"
 
     def _put(self, home: str, files: Mapping[str, bytes]) -> str:
