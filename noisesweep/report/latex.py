@@ -9,7 +9,7 @@ from noisesweep.report.formats import is_numeric, text_rows
 
 LINES_ON_A_PAGE = 30
 LETTER, GAP = 0.5, 0.8  # ems: a character's width, and the space between columns
-LINE, NARROWEST = 50, 12  # ems: a usual page's line, and the least of a column that wraps
+LINE, NARROWEST = 42, 12  # ems: a usual page's line, and the least of a column that wraps
 
 _SHRINK = (
     r"\providecommand{\resizebox}[3]{#3}% graphicx has the real one",
@@ -96,7 +96,7 @@ def latex(table: Table) -> str:
         start = [rf"{{\footnotesize{steps}", rf"\begin{{longtable}}{{{columns}}}", caption + r" \\"]
         lines = [*start, *top, r"\endfirsthead", *top, r"\endhead", *bottom, r"\end{longtable}}"]
     else:
-        start = [rf"\begin{{table}}[htbp]\centering\footnotesize{spacing}", caption, *_SHRINK]
+        start = [rf"\begin{{table}}[htbp]\centering\footnotesize{spacing}", caption + r"\smallskip", *_SHRINK]
         lines = [*start, rf"\begin{{tabular}}{{{columns}}}", *top, *bottom, r"\end{tabular}}", r"\end{table}"]
     return "\n".join([*lines, ""])
 

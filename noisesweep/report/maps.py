@@ -1,15 +1,19 @@
 """Drawing a map, and numbers or a policy over it."""
 
+from collections import Counter
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from matplotlib import colormaps
 from matplotlib.axes import Axes
-from matplotlib.colors import to_rgb
+from matplotlib.colors import ListedColormap, to_rgb
 
 from noisesweep.world.grid import MOVES, Grid, Kind
 
-MOST_LETTERED = 900  # cells
+RULED = 0.06  # inches: the least square that has lines around it
+MOST_LETTERS, FEW = 200, 4
+BLUES = ListedColormap(colormaps["Blues"](np.linspace(0, 0.75, 256)))  # arrows and walls stay darker
 
 
 def _colour(kind: Kind) -> tuple[float, float, float]:
@@ -25,29 +29,36 @@ def map_frame(grid: Grid) -> pd.DataFrame:
     return pd.DataFrame({"row": rows, "column": columns, "symbol": list("".join(grid.rows))})
 
 
-def draw_map(ax: Axes, grid: Grid, values: np.ndarray | None = None, **scale: Any) -> Any:
-    """`values` colours each state that is no wall and not NaN. Returns their image, for a colour bar."""
-    image = ax.imshow(np.reshape([_colour(kind) for kind in grid.cells], (*grid.shape, 3)))
+def draw_map(
+    ax: Axes, grid: Grid, values: np.ndarray | None = None, square: float = 0.15, **scale: Any
+) -> Any:
+    """`values` colours each state that is no wall and not NaN. Returns their image, for a colour bar.
+
+    `square` is the side of one in inches, by which letters and lines are sized.
+    """
+    image = ax.imshow(
+        np.reshape([_colour(kind) for kind in grid.cells], (*grid.shape, 3)),
+        label="map",
+        interpolation="none",
+    )
     height, width = grid.shape
     if values is not None:
         shown = np.where(grid.where("wall") | ~np.isfinite(values), np.nan, values)
-        image = ax.imshow(shown.reshape(grid.shape), **{"cmap": "Blues", **scale})
-    if len(grid.cells) <= MOST_LETTERED:
+        image = ax.imshow(shown.reshape(grid.shape), BLUES, label="values", interpolation="none", **scale)
+    if square >= RULED:
         ax.hlines(np.arange(height + 1) - 0.5, -0.5, width - 0.5, color="0.75", linewidth=0.3)
         ax.vlines(np.arange(width + 1) - 0.5, -0.5, height - 0.5, color="0.75", linewidth=0.3)
-    for state, symbol in enumerate("".join(grid.rows)):
-        if symbol not in "#.HD" and len(grid.cells) <= MOST_LETTERED:
-            paper = {"facecolor": "white", "linewidth": 0, "pad": 0.4, "alpha": 0.85}
-            aside = 0 if values is None else 0.27  # clear of a policy's arrows
-            ax.text(
-                state % width - aside,
-                state // width - aside,
-                symbol,
-                ha="center",
-                va="center",
-                size=6,
-                bbox=paper,
-            )
+    symbols = "".join(grid.rows)
+    lettered = [state for state, symbol in enumerate(symbols) if symbol not in "#.HD"]
+    counts = Counter(symbols)
+    if square < RULED or len(lettered) > MOST_LETTERS:  # then letters would hide the map
+        lettered = [state for state in lettered if counts[symbols[state]] <= FEW]
+    for state in lettered[:MOST_LETTERS]:
+        paper = {"facecolor": "white", "linewidth": 0, "pad": 0.3, "alpha": 0.85}
+        aside = 0.27 * (values is not None and grid.cells[state].is_floor)  # clear of a policy's arrows
+        place = state % width - aside, state // width - aside
+        size = np.clip(72 * square * (0.45 if aside else 0.7), 4.5, 7)
+        ax.text(*place, symbols[state], ha="center", va="center", size=size, bbox=paper)
     ax.set_axis_off()
     return image
 
@@ -63,5 +74,6 @@ def draw_policy(ax: Axes, grid: Grid, policy: np.ndarray) -> None:
         "headlength": 3,
         "headaxislength": 3,
         "edgecolor": "white",
+        "label": "greedy actions",
     }
     ax.quiver(columns, rows, right, down, angles="xy", scale_units="xy", scale=1, linewidth=0.2, **look)

@@ -1,5 +1,8 @@
 """Graph worlds as diagrams, with the action values that one run learned."""
 
+import textwrap
+from collections import Counter
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,7 +12,9 @@ from matplotlib.figure import Figure
 
 from noisesweep.report.cells import Result, grouped
 from noisesweep.report.document import Chart, Report
-from noisesweep.report.plots import panel_grid
+from noisesweep.report.general.one_run import chosen_run
+from noisesweep.report.plots import new_figure, text
+from noisesweep.report.style import WIDTH
 from noisesweep.report.view import View
 from noisesweep.sweep.replay import replay_run
 from noisesweep.world.graph import Graph
@@ -18,6 +23,7 @@ from noisesweep.world.graph.source import ENDINGS, States
 
 MOST_RUNS = 6
 MOST_NODES = 80  # states, and actions of states
+LONGEST_NAME = 14  # characters on a line
 GREEDY, OTHER = "#0072B2", "0.6"
 CAPTION = (
     "Each action has the value that the run ended with, and a state's greedy actions are blue. Labels give"
@@ -46,19 +52,12 @@ def report(view: View, seed: int | None) -> Report:
     if not panels:
         return Report()
     rows = [(panel.title, *pair, value) for panel in panels for pair, value in panel.values.items()]
-
-    def draw() -> Figure:
-        places = [layout(panel.start, panel.states) for panel in panels]
-        tallest = max(
-            np.unique([x for x, _ in each.values()], return_counts=True)[1].max() for each in places
-        )
-        figure, axes = panel_grid([panel.title for panel in panels], 1, max(1.5, 0.36 * tallest))
-        for ax, panel, where in zip(axes, panels, places, strict=True):
-            _draw(ax, panel, where)
-        return figure
-
     data = pd.DataFrame(rows, columns=["panel", "state", "action", "value"])
-    return Report(charts=[Chart("graphs", "The task, and one run's action values", CAPTION, data, draw)])
+    return Report(
+        charts=[
+            Chart("graphs", "The task, and one run's action values", CAPTION, data, partial(_figure, panels))
+        ]
+    )
 
 
 def _ends(table: Any) -> np.ndarray:
@@ -66,17 +65,16 @@ def _ends(table: Any) -> np.ndarray:
 
 
 def _panel(view: View, result: Result, seed: int | None) -> Panel:
-    chosen = result.job.seeds[0].start if seed is None else int(seed)
+    chosen, phase, title = chosen_run(view, result, seed)
     graph: Any = result.cell.world.source
-    episodes, steps = result.read("episodes", "steps").loc[[chosen]].to_numpy()[0]
-    _, start, states = list(graph.phases())[int(result.cell.world.task.phase_of(episodes, steps))]
+    _, start, states = list(graph.phases())[phase]
     learned = replay_run(result.cell, chosen).values
     values = {
         (name, action): float(learned[state, graph.action_names.index(action)])
         for state, (name, has) in enumerate(states.items())
         for action in (() if has in ENDINGS else has)
     }
-    return Panel(f"{view.name(result)}, seed {chosen}", start, states, values)
+    return Panel(title, start, states, values)
 
 
 def _labels(outcomes: list[Any]) -> dict[str, str]:
@@ -88,12 +86,47 @@ def _labels(outcomes: list[Any]) -> dict[str, str]:
     return {after: "\n".join(filter(None, labels)) for after, labels in ways.items()}
 
 
+def _folded(name: str) -> str:
+    return textwrap.fill(name, LONGEST_NAME)
+
+
+def _action(panel: Panel, name: str, action: str) -> tuple[str, dict[str, str]]:
+    """The text of its box, and the labels of its arrows. A single arrow's goes in the box."""
+    labels, value = _labels(panel.states[name][action]), panel.values[name, action]
+    words = f"{_folded(action)}: {value:z.3g}" if np.isfinite(value) else f"{_folded(action)}: not finite"
+    if len(labels) > 1:
+        return words, labels
+    return "\n".join(filter(None, [words, *labels.values()])), dict.fromkeys(labels, "")
+
+
+def _size(panel: Panel, places: dict[Any, tuple[float, float]]) -> tuple[float, float]:
+    """The inches that keep its boxes apart."""
+    texts = [
+        _action(panel, *key)[0] if key in panel.values else _folded(key if isinstance(key, str) else key[1])
+        for key in places
+    ]
+    columns = Counter(x for x, _ in places.values())
+    wide, tall = (max(measure(each, 6) for each in texts) for measure in (text.width, text.height))
+    return len(columns) * (0.75 * wide + 0.25), (tall + 0.14) * max(*columns.values(), 3) + 0.5
+
+
+def _figure(panels: list[Panel]) -> Figure:
+    places = [layout(panel.start, panel.states) for panel in panels]
+    widths, heights = zip(*map(_size, panels, places), strict=True)
+    figure = new_figure(sum(heights), max(WIDTH, *widths))
+    axes = figure.subplots(len(panels), height_ratios=heights, squeeze=False)[:, 0]
+    for ax, panel, where in zip(axes, panels, places, strict=True):
+        ax.set_title(text.wrapped(panel.title, WIDTH - 0.3, text.NORMAL), y=1)
+        _draw(ax, panel, where)
+    return figure
+
+
 def _draw(ax: Axes, panel: Panel, places: dict[Any, tuple[float, float]]) -> None:
     boxes: dict[Any, Any] = {}
 
-    def node(key: Any, text: str, **box: Any) -> None:
+    def node(key: Any, words: str, **box: Any) -> None:
         look = {"facecolor": "white", "linewidth": 0.7} | box
-        boxes[key] = ax.text(*places[key], text, ha="center", va="center", size=6, bbox=look, zorder=4)
+        boxes[key] = ax.text(*places[key], words, ha="center", va="center", size=6, bbox=look, zorder=4)
 
     def arrow(tail: Any, head: Any, colour: str, label: str = "") -> None:
         (x, y), (dx, dy) = places[tail], np.subtract(places[head], places[tail])
@@ -122,20 +155,21 @@ def _draw(ax: Axes, panel: Panel, places: dict[Any, tuple[float, float]]) -> Non
     for key in (key for key in places if key not in panel.values):
         name = key if isinstance(key, str) else key[1]
         shape = "round,pad=0.5,rounding_size=0.9" if name is key else "square,pad=0.5"
-        node(key, name, boxstyle=shape, facecolor="0.93", linewidth=1.5 if name in panel.start else 0.7)
-    for (name, action), value in panel.values.items():
-        beaten = any(value < panel.values[name, rival] for rival in panel.states[name])
-        pair, colour, labels = (
-            (name, action),
-            OTHER if beaten else GREEDY,
-            _labels(panel.states[name][action]),
+        node(
+            key,
+            _folded(name),
+            boxstyle=shape,
+            facecolor="0.93",
+            linewidth=1.5 if name in panel.start else 0.7,
         )
-        if len(labels) == 1:  # then its label goes in the action's box
-            ((after, label),) = labels.items()
-            labels, label = {after: ""}, label and f"\n{label}"
-        else:
-            label = ""
-        node(pair, f"{action}: {value:z.3g}{label}", boxstyle="round,pad=0.2", edgecolor=colour)
+    for (name, action), value in panel.values.items():
+        greedy = all(value >= panel.values[name, rival] for rival in panel.states[name])
+        pair, colour, (words, labels) = (
+            (name, action),
+            GREEDY if greedy else OTHER,
+            _action(panel, name, action),
+        )
+        node(pair, words, boxstyle="round,pad=0.2", edgecolor=colour)
         arrow(name, pair, colour)
         for after, label in labels.items():
             arrow(pair, after if after in places else (places[pair][0], after), colour, label)

@@ -1,18 +1,17 @@
 """What single runs learned, recomputed from the seed: values, policies and place fields."""
 
 from dataclasses import replace
-from typing import NamedTuple
+from functools import partial
 
 import numpy as np
 import pandas as pd
-from matplotlib.figure import Figure
 
 from noisesweep.engine.parts import clean_features
-from noisesweep.report.cells import grouped
+from noisesweep.report.cells import Result, grouped
 from noisesweep.report.document import Chart, Report
-from noisesweep.report.maps import draw_map, draw_policy, map_frame
-from noisesweep.report.plots import panel_grid
-from noisesweep.report.style import spoken
+from noisesweep.report.map_sheet import Group, Panel, map_sheet
+from noisesweep.report.maps import map_frame
+from noisesweep.report.style import WIDTH
 from noisesweep.report.view import View
 from noisesweep.sweep.replay import replay_run
 from noisesweep.world.exact import greedy_policy
@@ -20,13 +19,27 @@ from noisesweep.world.grid import MOVES, Grid
 
 MOST_RUNS = 6
 FIELDS = 4  # for each run
+SCALES = {"value": "Value", "expected_visits": "Successor value"}
+VALUES = (
+    "The highest action value at what the agent sees in each state, less noise. Arrows are its greedy"
+    " actions, where the squares have room for them."
+)
+PLACE_FIELDS = (
+    "Each panel is one feature's successor value from every state under the greedy action: the discounted"
+    " sum of that feature that the agent expects. For a square, which is ringed, that is its visits."
+    " Rows, columns and features count from 0."
+)
 
 
-class Panel(NamedTuple):
-    title: str
-    grid: Grid
-    values: np.ndarray
-    policy: np.ndarray | None = None
+def chosen_run(view: View, result: Result, seed: int | None) -> tuple[int, int, str]:
+    """Its seed, the phase of the task in which it ended, and its name."""
+    seed = result.job.seeds[0].start if seed is None else int(seed)
+    episodes, steps, diverged_at = result.read("episodes", "steps", "diverged_at").loc[[seed]].to_numpy()[0]
+    phase = int(result.cell.world.task.phase_of(episodes, steps))
+    words = [view.name(result), f"seed {seed}"]
+    words += [f"after {phase} change{'s' * (phase > 1)} of task"] * (phase > 0)
+    words += [] if np.isnan(diverged_at) else [f"diverged in episode {diverged_at:,.0f}"]
+    return seed, phase, ", ".join(words)
 
 
 def report(view: View, seed: int | None) -> Report:
@@ -38,45 +51,27 @@ def report(view: View, seed: int | None) -> Report:
     groups = grouped(drawable, lambda r: (r.point.map_name, r.cell["agent"], r.cell["encoding"]))
     values, fields = [], []
     for result, *_ in list(groups.values())[:MOST_RUNS]:
-        chosen = result.job.seeds[0].start if seed is None else int(seed)
+        chosen, phase, title = chosen_run(view, result, seed)
         replay = replay_run(result.cell, chosen)
         job = replace(result.job, seeds=(range(chosen, chosen + 1),))
-        stored = result.store.table("runs", [job], ["episodes", "steps", "greedy_actions"]).to_pylist()[0]
-        phase = int(result.cell.world.task.phase_of(stored["episodes"], stored["steps"]))
+        stored = result.store.table("runs", [job], ["greedy_actions"]).to_pylist()[0]
         grid = result.cell.world.source.grids[phase]
         policy = greedy_policy(stored["greedy_actions"], grid.actions)
-        diverged = ", diverged" if pd.notna(result.runs["diverged_at"][chosen]) else ""
-        title = f"{view.name(result)}, seed {chosen}{diverged}"
         best = np.where(grid.where("is_floor"), replay.values.max(axis=1), np.nan)
         values.append(Panel(title, grid, best, policy))
         setup = result.cell.setup
         if "W" in replay.weights and setup.perception.declares("IDENTITY") and not setup.plugins:
             clean = clean_features(setup)
             inputs = None if clean is None else clean[phase]
-            fields += _place_fields(title, grid, replay.weights["W"], policy, inputs)
-    greedy = (
-        "The highest action value at what the agent sees in each state, less noise, and its greedy actions."
+            fields.append(Group(title, _place_fields(grid, replay.weights["W"], policy, inputs)))
+    return Report(
+        charts=_charts(view, ("values", "Values and policy of one run", VALUES), [Group("", values)], "value")
+        + _charts(view, ("place_fields", "Place fields of one run", PLACE_FIELDS), fields, "expected_visits")
     )
-    expected = (
-        "Each panel is one feature's successor value from every state under the greedy action: the discounted"
-        " sum of that feature that the agent expects, which for a square is its visits. Numbers count from 0."
-    )
-    charts = []
-    for name, title, caption, panels, quantity in (
-        ("values", "Values and policy of one run", greedy, values, "value"),
-        ("place_fields", "Place fields of one run", expected, fields, "expected_visits"),
-    ):
-        # A map of one row needs the figure's whole width, so it shares none with other maps.
-        for strips in (False, True):
-            if alike := [panel for panel in panels if (panel.grid.shape[0] == 1) == strips]:
-                charts.append(
-                    _chart(name + "_1d" * strips, title + " in 1D" * strips, caption, alike, quantity)
-                )
-    return Report(charts=charts)
 
 
 def _place_fields(
-    title: str, grid: Grid, successors: np.ndarray, policy: np.ndarray, inputs: np.ndarray | None
+    grid: Grid, successors: np.ndarray, policy: np.ndarray, inputs: np.ndarray | None
 ) -> list[Panel]:
     """`inputs` are the features of each state; None for the one-hot."""
     floor = grid.where("is_floor")
@@ -87,36 +82,36 @@ def _place_fields(
     ):
         with np.errstate(all="ignore"):  # a diverged run's weights overflow
             by_action = successors[:, feature] if inputs is None else successors[:, feature] @ inputs.T
-            field = (by_action * policy.T).sum(axis=0)
-        name = (
-            "row {}, column {}".format(*divmod(int(feature), grid.shape[1]))
-            if inputs is None
-            else f"feature {feature}"
-        )
-        panels.append(Panel(f"{title}: {name}", grid, np.where(floor, field, np.nan)))
+            field = np.where(floor, (by_action * policy.T).sum(axis=0), np.nan)
+        if inputs is None:
+            name = "row {}, column {}".format(*divmod(int(feature), grid.shape[1]))
+            panels.append(Panel(name, grid, field, ringed=int(feature)))
+        else:
+            panels.append(Panel(f"feature {feature}", grid, field))
     return panels
 
 
-def _chart(name: str, title: str, caption: str, panels: list[Panel], quantity: str) -> Chart:
-    frames = []
-    for panel in panels:
-        actions = {} if panel.policy is None else dict(zip(MOVES, panel.policy.T, strict=False))
-        frames.append(map_frame(panel.grid).assign(panel=panel.title, **{quantity: panel.values}, **actions))
+def _frame(heading: str, panel: Panel, quantity: str) -> pd.DataFrame:
+    actions = {} if panel.policy is None else dict(zip(MOVES, panel.policy.T, strict=False))
+    name = f"{heading}: {panel.title}" if heading else panel.title
+    return map_frame(panel.grid).assign(panel=name, **{quantity: panel.values}, **actions)
 
-    def draw() -> Figure:
-        strips = panels[0].grid.shape[0] == 1
-        titles = [panel.title for panel in panels]
-        columns = min(len(panels), FIELDS if panels[0].policy is None else 3)
-        figure, axes = panel_grid(titles, 1, 0.85) if strips else panel_grid(titles, columns, 2.1)
-        for ax, panel in zip(axes, panels, strict=True):
-            shown = panel.values.clip(-1e100, 1e100)  # or the colour scale would overflow
-            image = draw_map(ax, panel.grid, shown)
-            below = ax.inset_axes((0.1, -0.45, 0.8, 0.25) if strips else (0.1, -0.1, 0.8, 0.05))
-            bar = figure.colorbar(image, below, orientation="horizontal", format="{x:.3g}")
-            bar.ax.locator_params(nbins=3)
-            bar.set_label(spoken(quantity))
-            if panel.policy is not None:
-                draw_policy(ax, panel.grid, panel.policy)
-        return figure
 
-    return Chart(name, title, caption, pd.concat(frames), draw)
+def _charts(view: View, about: tuple[str, str, str], groups: list[Group], quantity: str) -> list[Chart]:
+    """Maps of one row have a figure of their own."""
+    (name, title, caption), charts = about, []
+    for strips in (False, True):
+        alike = [
+            Group(heading, kept)
+            for heading, panels in groups
+            if (kept := [panel for panel in panels if (panel.grid.shape[0] == 1) == strips])
+        ]
+        if alike:
+            data = pd.concat(
+                _frame(heading, panel, quantity) for heading, panels in alike for panel in panels
+            )
+            draw = partial(
+                map_sheet, alike, view.words.labels.get(quantity, SCALES[quantity]), view.plot.width or WIDTH
+            )
+            charts.append(Chart(name + "_1d" * strips, title + " in 1D" * strips, caption, data, draw))
+    return charts
