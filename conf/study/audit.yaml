@@ -7,11 +7,11 @@ settings:
   agent.lambda: [0.7, 0.8, 0.9]
 blocks:
   - protocol: [published, text]
-  # Each convention switched alone. Where it does not apply, the cell is the published one.
+  # Each convention switched alone. Where it does not apply, the condition is the published one.
   - {protocol: published, noise.fold: false}
   - {protocol: published, agent.reset_traces: true}
   - {protocol: published, agent.terminal_target: successor}
-  # The poster's learned policies, to set beside the optimum at its discount.
+  # Larchenko and Palyulin's learned policies, to set beside the optimum at their discount.
   - {env: heated1d, agent: q, noise.sigma: 0, noise.T: [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10]}
   - {env: heated1d, agent: q, noise.sigma: 0, noise.T: [1, 2], noise.drift: [0.1, 0.15, 0.2]}
   - env: heated1d

@@ -1,4 +1,4 @@
-description: Larchenko and Palyulin's poster, on Q-learning's bias towards heated ground.
+description: Larchenko and Palyulin, on Q-learning's bias towards heated ground.
 report: larchenko
 settings:
   agent: q

@@ -12,6 +12,12 @@ from noisesweep.report.statistics import present, sem
 from noisesweep.studies.papers import Mean
 
 HOLDS, FAILS, UNRESOLVED, UNTESTED = "holds", "does not hold", "unresolved", "not tested"
+COUNTED = {  # after one, and after more
+    HOLDS: ("holds", "hold"),
+    FAILS: ("does not hold", "do not hold"),
+    UNRESOLVED: ("is unresolved", "are unresolved"),
+    UNTESTED: ("lacks the runs for a test", "lack the runs for a test"),
+}
 FEWEST_RUNS = 50  # fewer can easily miss a failure of one run in ten, and then the SEM is far too small
 
 
@@ -74,11 +80,13 @@ def report(
     verdicts, evidence = zip(*(judge(each, margin) for each in claims.values()), strict=True)
     data = pd.DataFrame({"claim": list(claims), "verdict": verdicts, **columns, "evidence": evidence})
     totals = ", ".join(
-        f"{name}: {verdicts.count(name)}" for name in (HOLDS, FAILS, UNRESOLVED, UNTESTED) if name in verdicts
+        f"{count} {wordings[count > 1]}"
+        for name, wordings in COUNTED.items()
+        if (count := verdicts.count(name))
     )
     failed = data[data["verdict"] == FAILS].to_dict("records")
     findings = [
-        f"Verdicts on {len(claims)} qualitative claims. {totals.capitalize()}.",
+        f"Of {len(claims)} qualitative claims, {totals}.",
         *(f"“{row['claim'].rstrip('.')}” does not hold. {row['evidence']}" for row in failed),
     ]
     return Report(findings, [Table("claims", "Claims", f"{caption} {rule(margin)}", data)])

@@ -8,7 +8,7 @@ import pandas as pd
 from noisesweep import seeds
 from noisesweep.digits import number
 from noisesweep.report.cells import Result
-from noisesweep.report.document import Report, Table
+from noisesweep.report.document import Caution, Lead, Report, Table
 from noisesweep.report.statistics import Estimate
 
 AS_PRINTED = ",.2f"  # the format of the papers' numbers
@@ -28,8 +28,8 @@ def score(item: str, published: float, ours: Estimate, tolerance: float, enough:
     return {"item": item, **numbers, "verdict": verdict}
 
 
-def report(rows: Sequence[dict[str, Any]], caption: str) -> Report:
-    """Each row has a `source`, by which the totals are given."""
+def report(rows: Sequence[dict[str, Any]], caption: str, printed: int) -> Report:
+    """Each row has a `source`, by which the totals are given. The paper has `printed` numbers in all."""
     if not rows:
         return Report()
     data = pd.DataFrame(rows)
@@ -38,20 +38,22 @@ def report(rows: Sequence[dict[str, Any]], caption: str) -> Report:
         f"{group.sum()} of {len(group)} in {source}"
         for source, group in hits.groupby(data["source"], sort=False)
     ]
-    findings = [f"{hits.sum()} of {len(data)} published numbers are reproduced: {'; '.join(totals)}."]
+    sources = "" if hits.all() else f": {'; '.join(totals)}"
+    sentences = [f"{hits.sum()} of {len(data)} published numbers are reproduced{sources}."]
     misses = data[data["verdict"] == NOT_REPRODUCED].to_dict("records")
     for row in misses if len(misses) <= 3 else []:
         numbers = f"Published {row['published']:g}, ours {number(row['ours'])}."
-        findings.append(f"Not reproduced: {row['source']}, {row['item']}. {numbers}")
+        sentences.append(f"Not reproduced: {row['source']}, {row['item']}. {numbers}")
     if undecided := (data["verdict"] == UNDECIDED).sum():
-        findings.append(f"{undecided} are undecided, for lack of runs.")
-    return Report(
-        findings, [Table("scorecard", "Scorecard", caption, data, dict.fromkeys(data.columns, AS_PRINTED))]
-    )
+        sentences.append(f"Undecided, for lack of runs: {undecided}.")
+    if len(data) < printed:
+        sentences.append(f"This sweep leaves out the other {printed - len(data)}.")
+    table = Table("scorecard", "Scorecard", caption, data, dict.fromkeys(data.columns, AS_PRINTED))
+    return Report([Lead(" ".join(sentences))], [table])
 
 
 def seed_note(results: Sequence[Result], usual: int) -> list[str]:
     if odd := dict.fromkeys(r.job.seeds for r in results if r.job.seeds != (range(usual),)):
         used = "; ".join(map(seeds.describe, odd))
-        return [f"The published figures rest on {usual:,} runs a cell. Ours use seeds {used}."]
+        return [Caution(f"The published numbers rest on {usual:,} runs a condition. Ours use seeds {used}.")]
     return []

@@ -29,7 +29,7 @@ def test_a_narrowed_lee_has_his_statistics_and_states_its_seeds(planned, reporte
     lengths = noisesweep.load_curves(*overrides)["length"][:3000]
     assert charts["figure5"].iloc[0]["100"] == (lengths == 100).sum()
     assert charts["figureA2"].iloc[0]["40"] == np.argmax(lengths.rolling(20).mean()[19:] < 40)
-    assert len(draw(build_report(planned(LEE)))) == 9
+    assert len(draw(build_report(planned(LEE)))) == 10
 
 
 def test_other_conventions_are_compared_but_stated(reported):

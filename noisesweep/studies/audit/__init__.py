@@ -1,1 +1,1 @@
-"""Which of Lee's conclusions survive other conventions, and how much of the poster's bias is discounting."""
+"""What survives of Lee's conclusions under other conventions, and of the heat's bias at the discount."""

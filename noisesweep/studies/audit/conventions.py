@@ -5,14 +5,16 @@ from typing import Any
 import pandas as pd
 
 from noisesweep.report.cells import Result
-from noisesweep.report.document import Report, Table
+from noisesweep.report.document import Caution, Lead, Report, Table
 from noisesweep.report.plots import line_chart
 from noisesweep.report.style import spoken
 from noisesweep.studies import claims, scorecard
-from noisesweep.studies.lee.cells import Cells, looks_of, paper_cells, series
+from noisesweep.studies.lee.cells import Cells, paper_cells
 from noisesweep.studies.lee.claims import CLAIMS, MARGIN, comparisons, our_means
+from noisesweep.studies.lee.drawing import view_of
 from noisesweep.studies.lee.layout import scores
 from noisesweep.studies.lee.paper import GRIDS, departures
+from noisesweep.studies.options import options_of
 
 SWITCHES: dict[str, dict[str, Any]] = {
     "Gaussian noise": {"noise.fold": False},
@@ -23,6 +25,13 @@ VARIANTS = {
     "published": {},
     **SWITCHES,
     "text": {k: v for switch in SWITCHES.values() for k, v in switch.items()},
+}
+UNDER = {  # each variant, in a sentence
+    "published": "under the conventions behind his tables",
+    "Gaussian noise": "with Gaussian noise in place of its absolute value",
+    "traces reset": "with traces reset at each episode",
+    "successor target": "with the successor target at a goal",
+    "text": "with all three changes, as the paper's text has it",
 }
 
 
@@ -61,16 +70,23 @@ def _reproduced(variants: dict[str, Cells]) -> Report:
                 "diverged": sum(r.diverged for r in cells.values()),
             }
         )
-    totals = "; ".join(f"{row['conventions']} {row['reproduced']} of {row['means']}" for row in rows)
+    totals = "; ".join(
+        f"{row['reproduced']} of {row['means']} {UNDER[name]}"
+        for name, row in zip(variants, rows, strict=True)
+    )
     caption = (
         "The published conventions, each of the three switched alone, and all three switched, which is the"
-        " paper's text. Where a switch does not apply to a cell, the published cell stands."
+        " paper's text. Where a switch does not apply to a condition, the published one stands."
     )
     data = pd.DataFrame(rows)
     table = Table(
         "conventions", "Lee's means by convention", caption, data, dict.fromkeys(data.columns, ",.0f")
     )
-    return Report([f"Lee's published means reproduced, by convention: {totals}."], [table])
+    findings: list[str] = [Lead(f"Of Lee's published means, the runs reproduce {totals}.")]
+    if data["diverged"].any():
+        counts = "; ".join(f"{row['diverged']:,} of {row['runs']:,} ({row['conventions']})" for row in rows)
+        findings.append(Caution(f"Runs whose values diverged stay in the means, and have crosses: {counts}."))
+    return Report(findings, [table])
 
 
 def _survival(variants: dict[str, Cells]) -> Report:
@@ -80,12 +96,13 @@ def _survival(variants: dict[str, Cells]) -> Report:
             claims.judge(each, MARGIN).verdict for each in comparisons(our_means(cells), cells).values()
         ]
     verdicts = data.set_index("claim")
+    hold, fail = ((verdicts == verdict).all(axis=1).sum() for verdict in (claims.HOLDS, claims.FAILS))
     findings = [
-        f"{(verdicts == claims.HOLDS).all(axis=1).sum()} of {len(CLAIMS)} claims hold under every convention"
-        f" tried, and {(verdicts == claims.FAILS).all(axis=1).sum()} fail under every one."
+        f"Of his {len(CLAIMS)} claims, {hold} hold under every convention tried,"
+        f" and {fail} fail under every one."
     ]
     if untested := (verdicts == claims.UNTESTED).any(axis=1).sum():
-        findings.append(f"{untested} claims lack the runs for a test under some convention.")
+        findings[0] += f" {untested} lack the runs for a test under some convention."
     for claim, row in verdicts.iterrows():
         if (tested := row[row != claims.UNTESTED]).nunique() > 1:
             parts = [
@@ -93,28 +110,39 @@ def _survival(variants: dict[str, Cells]) -> Report:
                 for verdict, names in tested.groupby(tested, sort=False)
             ]
             findings.append(f"“{str(claim).rstrip('.')}” depends on the conventions: {'; '.join(parts)}.")
-    return Report(findings, [Table("survival", "Lee's claims by convention", claims.rule(MARGIN), data)])
+    return Report(
+        [Lead(findings[0]), *findings[1:]],
+        [Table("survival", "Lee's claims by convention", claims.rule(MARGIN), data)],
+    )
 
 
 def _means(variants: dict[str, Cells], metric: str) -> Report:
+    views = {name: view_of(cells) for name, cells in variants.items()}
     data = pd.DataFrame(
         {
             "panel": f"{GRIDS[spot.env]}, {name}",
-            "series": series(spot),
+            "series": views[name].agent(result),
             "grid": GRIDS[spot.env],
             "conventions": name,
         }
         | {"sigma": spot.sigma, **result.estimate(metric).columns(metric), **result.levels(metric)}
+        | {"diverged": result.diverged}
         for name, cells in variants.items()
         for spot, result in cells.items()
     ).sort_values("grid", kind="stable")
     wide = data.pivot_table(metric, ["grid", "sigma", "series", "chance"], "conventions", sort=False)
     name, title = f"{metric}_by_convention", f"{spoken(metric).capitalize()} by convention"
     caption = (
-        "Means over runs, beside the exact level of chance. The figure of this name has their intervals."
+        "Means over runs, beside the exact value of chance. The figure of this name has their intervals."
     )
     table = Table(name, title, caption, wide.reset_index().rename(columns={"series": "agent"}))
-    looks = looks_of({spot: result for cells in variants.values() for spot, result in cells.items()})
-    caption = "Means with 95 % intervals."
-    chart = line_chart(name, title, caption, data, "sigma", metric, looks, columns=len(variants))
+    looks = {agent: look for view in views.values() for agent, look in view.looks.items()}
+    options = options_of(next(iter(views.values())).results[0], height=0.9 + 2.1 * data["grid"].nunique())
+    caption = (
+        "Means with 95 % intervals: under the published conventions, with each switched alone, and with all"
+        " three switched, as in the paper's text."
+    )
+    chart = line_chart(
+        name, title, caption, data, "sigma", metric, looks, columns=len(variants), options=options
+    )
     return Report([], [table], [chart])

@@ -1,4 +1,4 @@
-"""The poster's qualitative claims, in our words. Each is tested on the cells that it speaks of."""
+"""Their qualitative claims, in our words. Each is tested on the cells that it speaks of."""
 
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -43,7 +43,7 @@ def _slower(squares: Squares, slow: Spot, quick: Spot) -> Iterator[Comparison]:
 
 
 def _turns_early(intervals: Intervals) -> Iterator[Comparison]:
-    """Most runs go right at each cell up to the first at which the best policy does not."""
+    """Most runs go right at each square up to the first at which the best policy does not."""
     for T in range(1, 11):
         result = intervals[T, 0]
         best, choices = best_policy(result), interval.rights(result)
@@ -93,5 +93,5 @@ def report(intervals: Intervals, squares: Squares) -> Report:
         "Longer learning shortens the passage.": partial(_slower, squares, Spot(steps=SHORT), Spot()),
         "Q-learning does better than Double Q, SARSA and Expected SARSA.": partial(_q_is_best, squares),
     }
-    caption = "The poster's claims in our words. Agents are compared on paired seeds."
+    caption = "Larchenko and Palyulin's claims in our words. Agents are compared on paired seeds."
     return claims.report({claim: _made(test) for claim, test in tests.items()}, MARGIN, caption)

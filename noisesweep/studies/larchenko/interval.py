@@ -1,4 +1,4 @@
-"""The poster's heated interval: its cells, its named policies, and what the runs chose near the start."""
+"""The heated interval: its cells, its named policies, and what the runs chose near the start."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -23,7 +23,7 @@ POSTER_SETTINGS = {
 }
 PLACES = ("x0", "x0−1", "x0−2")
 RIGHT = 1  # the action
-# Each goes right from this many cells left of the start, and left elsewhere.
+# Each goes right from this many squares left of the start, and left elsewhere.
 INTERVAL_POLICIES = {"L": -1, "R": 0, "RR": 1, "RRR": 2}
 
 Intervals = Mapping[tuple[int, float], Result]  # by T and drift

@@ -1,12 +1,13 @@
-"""The poster's tables, and how our runs bear on its numbers."""
+"""Larchenko and Palyulin's tables, and how our runs bear on their numbers."""
 
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from noisesweep.digits import percent
 from noisesweep.report.cells import Result
-from noisesweep.report.document import Report, Table
+from noisesweep.report.document import Lead, Report, Table
 from noisesweep.report.general.summary import rollout_columns
 from noisesweep.report.statistics import Estimate, percent_interval, wilson
 from noisesweep.studies import scorecard
@@ -22,6 +23,7 @@ from noisesweep.studies.larchenko.interval import (
 from noisesweep.studies.larchenko.square import Spot, Squares
 from noisesweep.studies.papers import printed_rows
 
+TITLE = "A replication of Larchenko and Palyulin: Q-learning's bias towards heated ground"
 SHARE, EXCESS, STEPS = 6.0, 0.5, 1.0  # tolerances, in points and in steps
 
 
@@ -33,15 +35,24 @@ def layout(results: list[Result]) -> tuple[Report, list[Result]]:
     notes += scorecard.seed_note(list(squares.values()), square.RUNS)
     caption = (
         "Shares and excesses are in percent, and passage times in steps."
-        f" The tolerances assume {interval.RUNS:,} runs a cell in 1D and {square.RUNS} in 2D."
+        f" The tolerances assume {interval.RUNS:,} runs a condition in 1D and {square.RUNS} in 2D."
     )
-    report = Report(notes) + scorecard.report(_scores(intervals, squares), caption) + _policies(intervals)
-    report += claims.report(intervals, squares)
+    report = scorecard.report(_scores(intervals, squares), caption, _printed_numbers())
+    judged = claims.report(intervals, squares)
+    report += Report([Lead(judged.findings[0]), *judged.findings[1:]], title=TITLE)
+    report += Report(_heat_by_rate(squares)) + _policies(intervals)
+    report += Report(notes, judged.tables)
     report.tables += [table for table in _tables(intervals, squares) if len(table.data)] + square.ranking(
         squares
     )
     report.charts += figures.charts(intervals, squares)
     return report, [*intervals.values(), *squares.values()]
+
+
+def _printed_numbers() -> int:
+    """As `_scores` counts them."""
+    each = {"table1": len(PLACES), "table2": 2, "text_2d": 2}
+    return sum(count * len(printed_rows("larchenko", name)) for name, count in each.items())
 
 
 def _printed(name: str, intervals: Intervals) -> list[tuple[dict[str, str], Result]]:
@@ -80,6 +91,19 @@ def _scores(intervals: Intervals, squares: Squares) -> list[dict[str, Any]]:
     return rows
 
 
+def _heat_by_rate(squares: Squares) -> list[str]:
+    """At the highest temperature, from the lowest learning rate to the highest."""
+    swept = sorted(filter(square.in_figure, squares))
+    hottest = [spot for spot in swept if spot.T == swept[-1].T]
+    if len(hottest) < 2:
+        return []
+    low, high = (
+        f"{percent(100 * square.heated(squares[spot]).mean())} % at α={spot.alpha:g}"
+        for spot in (hottest[0], hottest[-1])
+    )
+    return [f"In 2D at T={swept[-1].T}, the share of runs that take the heated route is {low}, and {high}."]
+
+
 def _policies(intervals: Intervals) -> Report:
     rows = []
     for row, result in _printed("table1", intervals):
@@ -103,7 +127,7 @@ def _policies(intervals: Intervals) -> Report:
     ]
     caption = (
         "The best of the named policies by exact passage time, and the most common learned one. Where the"
-        " published vote at a cell left of the start is 50 %, either outcome of it counts."
+        " published vote at a square left of the start is 50 %, either outcome of it counts."
     )
     return Report(findings, [Table("policies", "Scorecard of policies", caption, data)])
 

@@ -1,4 +1,4 @@
-"""The poster's heated square: its cells, and the exact worth of what each agent learned."""
+"""The heated square: its cells, and the exact worth of what each agent learned."""
 
 from collections.abc import Mapping, Sequence
 from functools import lru_cache

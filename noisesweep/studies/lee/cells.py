@@ -9,7 +9,7 @@ from noisesweep.engine.recording import FINAL_EPISODES
 from noisesweep.report.cells import Result
 from noisesweep.report.censored import Times
 from noisesweep.report.statistics import first_true, moving_average
-from noisesweep.report.style import Looks, agent_label, agent_looks
+from noisesweep.report.style import agent_label
 from noisesweep.studies.lee.paper import EPISODES, GRIDS, Spot, departures, printed, spot_of
 
 WINDOWS = EPISODES - FINAL_EPISODES + 1
@@ -33,10 +33,6 @@ def series(spot: Spot) -> str:
 
 def described(spot: Spot) -> str:
     return f"{series(spot)}, {GRIDS[spot.env]}, σ={spot.sigma:g}"
-
-
-def looks_of(cells: Cells) -> Looks:
-    return agent_looks({series(spot): spot.agent.name for spot in cells})
 
 
 def smoothed(lengths: np.ndarray) -> np.ndarray:

@@ -160,5 +160,5 @@ def report(cells: Cells) -> Report:
     on_tables = [judge(each, MARGIN).verdict for each in theirs.values()]
     judged = claims.report(ours, MARGIN, caption, on_published_tables=on_tables)
     if both := ((judged.tables[0].data[["verdict", "on_published_tables"]] == FAILS).all(axis=1)).sum():
-        judged.findings.append(f"Of these, {both} get the same verdict from the paper's own tables.")
+        judged.findings[0] += f" The paper's own tables contradict {both} of those that do not hold."
     return judged

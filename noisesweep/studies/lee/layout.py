@@ -9,13 +9,13 @@ import pandas as pd
 from noisesweep.config.plan import show
 from noisesweep.report import censored
 from noisesweep.report.cells import Result
-from noisesweep.report.document import Report, Table
+from noisesweep.report.document import Lead, Report, Table
 from noisesweep.report.general import differences, summary
 from noisesweep.report.statistics import sem
 from noisesweep.report.style import spoken
 from noisesweep.report.view import View
 from noisesweep.studies import scorecard
-from noisesweep.studies.lee import claims, figures
+from noisesweep.studies.lee import claims, figures, folding
 from noisesweep.studies.lee.cells import (
     THRESHOLDS,
     WINDOWS,
@@ -28,6 +28,7 @@ from noisesweep.studies.lee.cells import (
 )
 from noisesweep.studies.lee.paper import GRIDS, RUNS, departures, printed
 
+TITLE = "A replication of Lee (2025): successor and predecessor features under observation noise"
 STANDARD_ERRORS, ROUNDING = 4, 0.02
 
 
@@ -39,25 +40,27 @@ def layout(results: list[Result]) -> tuple[Report, list[Result]]:
         f"A mean is reproduced if it lies within {STANDARD_ERRORS} × √(SEM² + published SEM²) + {ROUNDING}"
         " of the published one."
     )
-    report = Report(protocol_notes(cells)) + scorecard.report(scores(cells), caption) + claims.report(cells)
-    report.findings += summary.cautions(view)
+    report, controls = scorecard.report(scores(cells), caption, len(printed())), folding.controls(cells)
+    report += Report(_departures(cells) + folding.lead(controls), title=TITLE) + claims.report(cells)
+    report.findings += scorecard.seed_note(view.results, RUNS) + summary.cautions(view)
     report.tables += _paper_tables(cells) + _crossing_tables(cells)
     report.tables += [
         summary.means_table(view, metric, "lee_") for metric in ("cumulative_reward", "final_length")
     ]
-    report.charts += figures.charts(cells)
+    report.charts += figures.charts(cells, controls)
     return report + differences.report(view, "lee_"), view.results
 
 
-def protocol_notes(cells: Cells) -> list[str]:
-    notes = scorecard.seed_note(list(cells.values()), RUNS)
+def _departures(cells: Cells) -> list[str]:
     changed = [departures(result.cell) for result in cells.values()]
     if words := sorted({f"{key}={show(value)}" for change in changed for key, value in change.items()}):
-        notes.append(
-            f"{sum(map(bool, changed))} of {len(cells)} cells depart from the conventions behind the"
-            f" published tables ({', '.join(words)}), so a miss there is no failure to replicate."
-        )
-    return notes
+        return [
+            Lead(
+                f"{sum(map(bool, changed))} of {len(cells)} conditions depart from the conventions behind the"
+                f" published tables ({', '.join(words)}), so a miss there is no failure to replicate."
+            )
+        ]
+    return []
 
 
 def scores(cells: Cells) -> list[dict[str, Any]]:
@@ -102,7 +105,9 @@ def _paper_tables(cells: Cells) -> list[Table]:
                 else "Mean length of the last 20 episodes"
             )
             caption = f"{what} in the {GRIDS[env]} grid: mean, standard error and quartiles over runs."
-            caption = " ".join([caption, *protocol_notes(cells)])
+            caption = " ".join(
+                [caption, *scorecard.seed_note(list(cells.values()), RUNS), *_departures(cells)]
+            )
             fine = any(0 < row["SEM"] < 0.01 for row in rows)  # with far more runs than the paper has
             formats = {} if fine else dict.fromkeys(rows[0], scorecard.AS_PRINTED)
             tables.append(Table(f"table{number}", f"Table {number}", caption, pd.DataFrame(rows), formats))

@@ -4,13 +4,15 @@ from typing import Any
 
 import pandas as pd
 
+from noisesweep.config.report_options import Plot
 from noisesweep.digits import percent
 from noisesweep.report.cells import Result
-from noisesweep.report.document import Report, Table
+from noisesweep.report.document import Caution, Lead, Report, Table
 from noisesweep.report.general.recovery import is_good
-from noisesweep.report.plots import line_chart, split
+from noisesweep.report.plots import line_chart
 from noisesweep.report.statistics import percent_interval
 from noisesweep.report.view import View
+from noisesweep.studies.options import options_of
 
 CAPTION = (
     "The share of runs that pass, with its 95 % interval. A run passes if its test's episodes are on average"
@@ -29,29 +31,54 @@ def _row(view: View, result: Result) -> dict[str, Any]:
     lengths, rewards = test.to_numpy().T
     passed = is_good(result.cell, -1, lengths, rewards, view.options.recovery)
     share = percent_interval(passed).columns("passed_percent")
-    return view.place(result, SIGMA) | {"sigma": result.cell[SIGMA]} | share
+    return view.place(result, SIGMA) | {"sigma": result.cell[SIGMA]} | share | {"diverged": result.diverged}
 
 
-def _verdict(name: str, rows: pd.DataFrame) -> str:
-    rows = rows.sort_values("sigma")
-    held = rows[(rows["passed_percent"] > 50).cummin()]
-    if held.empty:
-        return f"{name} fails ({percent(rows['passed_percent'].iloc[0])} % at σ={rows['sigma'].iloc[0]:g})"
-    return f"{name} passes up to σ={held['sigma'].iloc[-1]:g}"
+def _limits(rows: pd.DataFrame) -> pd.DataFrame:
+    """For each task and agent: its row at the least σ, and the σ up to which most runs pass, if they do."""
+    rows = rows.sort_values("sigma", kind="stable")
+    keys = [rows["panel"], rows["series"]]
+    held = (rows["passed_percent"] > 50).groupby(keys).cummin()
+    rows = rows.assign(limit=rows["sigma"].where(held).groupby(keys).transform("max"))
+    return rows.drop_duplicates(["panel", "series"]).sort_values("limit", ascending=False, kind="stable")
+
+
+def _finding(task: str, limits: pd.DataFrame) -> str:
+    verdicts = (
+        f"{row['series']} fails ({percent(row['passed_percent'])} % of runs pass at σ={row['sigma']:g})"
+        if pd.isna(row["limit"])
+        else f"{row['series']} passes up to σ={row['limit']:g}"
+        for row in limits[limits["panel"] == task].to_dict("records")
+    )
+    return f"At the first try ({task}): {'; '.join(verdicts)}."
+
+
+def _lead(limits: pd.DataFrame) -> Lead:
+    tests = limits.groupby("series", sort=False)["limit"].agg(["count", "size"])
+    ranked = tests.sort_values("count", ascending=False, kind="stable").itertuples(name=None)
+    counts = "; ".join(f"{name} passes {count} of {size}" for name, count, size in ranked)
+    return Lead(
+        "An agent passes a test if most of its runs take the best route at the first try. At"
+        f" σ={limits['sigma'].min():g}, {counts}."
+    )
 
 
 def report(results: list[Result]) -> Report:
     if not results:
         return Report()
-    view = View(results)
+    view = View(results, Plot(series=("agent",), panels=("agent.alpha", "env.map")))
     rows = pd.DataFrame([_row(view, result) for result in results])
-    findings = [
-        f"At the first try, by most runs, {panel}: "
-        + "; ".join(_verdict(*series) for series in split(cells, "series").items())
-        + "."
-        for panel, cells in split(rows, "panel").items()
-    ]
+    limits = _limits(rows)
+    findings = [_lead(limits), *(_finding(task, limits) for task in rows["panel"].unique())]
+    if len(lost := rows[rows["diverged"] > 0]):
+        agents = "; ".join(
+            f"{name} from σ={sigma:g}" for name, sigma in lost.groupby("series")["sigma"].min().items()
+        )
+        findings.append(
+            Caution(f"In the tests of the first try, {lost['diverged'].sum():,} runs diverged: {agents}.")
+        )
     named = rows.rename(columns={"panel": "task", "series": "agent"})
     about = "first_try", "Right at the first try", CAPTION.format(view.options.recovery)
-    chart = line_chart(*about, rows, "sigma", "passed_percent", view.along(SIGMA).looks)
+    looks, options = view.along(SIGMA).looks, options_of(results[0])
+    chart = line_chart(*about, rows, "sigma", "passed_percent", looks, options=options)
     return Report(findings, [Table(*about, named, {"sigma": ".12g"})], [chart])
