@@ -9,11 +9,13 @@ from noisesweep import seeds
 from noisesweep.config.plan import Plan
 from noisesweep.config.report_options import Plot
 from noisesweep.errors import NoisesweepError
-from noisesweep.report.cells import Result, results_of
+from noisesweep.report.cells import Result, distinct, results_of
 from noisesweep.report.document import Chart, Report
 from noisesweep.report.general import (
     after_training,
+    answers,
     chosen,
+    contrasts,
     curves,
     graphs,
     one_run,
@@ -36,6 +38,8 @@ def build(plan: Plan, seed: int | None = None, layout: Layout | None = None) -> 
     sweep = open_sweep(plan)
     results = results_of(sweep)
     report, covered = layout(results) if layout else (Report(), [])
+    if plan.report.contrasts:
+        report = contrasts.report(View(results)) + report
     if outdated := len(sweep.outdated):
         report.findings.insert(
             0,
@@ -72,11 +76,12 @@ def _unshown(results: list[Result], plan: Plan) -> list[Result]:
 
 def _general(results: list[Result], plan: Plan) -> Report:
     plot = plan.report.plot
-    trained = View(chosen.trained(results), chosen.in_training(results, plot))
-    report = summary.report(trained) + after_training.report(View(results)) + recovery.report(trained)
+    trained = View(distinct(results), chosen.in_training(results, plot))
+    report = answers.report(results) + recovery.report(trained)
+    report += summary.report(trained) + after_training.report(View(results))
     if unshown := _unshown(results, plan):
         main = chosen.settled(unshown, plot)
-        view = View(chosen.trained(unshown), chosen.in_training(unshown, replace(plot, x=main.plot.x)))
+        view = View(distinct(unshown), chosen.in_training(unshown, replace(plot, x=main.plot.x)))
         report.charts.insert(0, chosen.chart(main))
         report += after_training.charts(View(unshown)) + curves.report(view) + surfaces.report(view)
     return report

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import stats
+from scipy import special, stats
 
 from noisesweep.digits import number
 
@@ -61,6 +61,14 @@ def with_sem(values: np.ndarray, name: str) -> dict[str, Any]:
     return {name: mean, "low": mean - error, "high": mean + error}
 
 
+def _pearson_quantile(skew: float) -> float:
+    """The upper one of a standardised gamma variable, without the overhead of `stats.pearson3`."""
+    if abs(skew) < 1e-4:
+        return float(special.ndtri(1 - LEVEL / 2))
+    shape = 4 / skew**2
+    return float(skew / 2 * (special.gammaincinv(shape, 1 - LEVEL / 2 if skew > 0 else LEVEL / 2) - shape))
+
+
 def _highest_mean(shares: np.ndarray) -> float:
     """Gaffke's upper bound on the mean of values between 0 and 1.
 
@@ -73,7 +81,7 @@ def _highest_mean(shares: np.ndarray) -> float:
     if variance < ROUNDING**4:
         return 1.0
     skew = 2 * np.mean(squares * deviations) / ((count + 1) * (count + 2)) / variance**1.5
-    return min(float(stats.pearson3.ppf(1 - LEVEL / 2, skew, values.mean(), math.sqrt(variance))), 1.0)
+    return min(float(values.mean() + math.sqrt(variance) * _pearson_quantile(skew)), 1.0)
 
 
 def mean_interval(values: ArrayLike, bounds: Bounds) -> Estimate:
@@ -109,19 +117,6 @@ def subtracted(first: ArrayLike, second: ArrayLike) -> np.ndarray:
     differences = present(np.subtract(first, second))
     scale = np.abs(present(np.append(first, second))).max(initial=0)
     return np.where(np.abs(differences) > ROUNDING * scale, differences, 0.0)
-
-
-def paired_p(differences: ArrayLike) -> float:
-    """The two-sided p-value of the paired t-test, but no less than the chance that all signs agree.
-
-    No test of exchangeable pairs can go under that, while t grows without limit as the spread vanishes.
-    """
-    numbers = present(differences)
-    if len(numbers) < 2:
-        return math.nan
-    signs, error = min(2 * 0.5 ** int(np.count_nonzero(numbers)), 1), float(sem(numbers))
-    t_test = 2 * stats.t.sf(abs(numbers.mean()) / error, len(numbers) - 1) if error else 0
-    return float(max(t_test, signs, np.finfo(float).tiny))
 
 
 def holm(p_values: ArrayLike) -> np.ndarray:

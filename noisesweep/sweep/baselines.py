@@ -1,4 +1,4 @@
-"""Exact levels to set beside a cell's runs: chance, the optimum, and the best blind policy.
+"""Exact baselines to set beside a cell's runs: chance, the optimum, and the best blind policy.
 
 docs/solvers.md defines them.
 """
@@ -43,6 +43,8 @@ def level_of(cell: Cell, kind: Kind, metric: str) -> float:
     world, steps = cell.world, cell["train.steps"]
     if metric == "cumulative_reward" and steps:
         return _total(world, _horizon(cell), steps, kind)
+    if metric == "passage_time":
+        return least_passage_time(cell) if kind == "optimal" else math.nan
     if metric in TEST_METRICS:
         tested = _of_the_test(cell.as_tested.world, cell.test_cut, kind, metric)
         return _in_last_phase(cell, kind, tested, higher_is_better(metric))
@@ -126,6 +128,17 @@ def metric_of(cell: Cell, search: Search | None = None) -> str:
 
 def metric_in_test(cell: Cell) -> str:
     return "test_length" if _is_a_race(cell.world) else "test_reward"
+
+
+@lru_cache(maxsize=4096)
+def speed_matters(world: World, cut: int | None) -> bool:
+    """Whether it is a merit to reach a goal sooner, and episodes can differ in length."""
+    table = world.task.tables[-1]
+    outcomes = table.outcomes[exact.possible_outcomes(table)]
+    goals, steps = outcomes["reward"][outcomes["success"]], outcomes["reward"][~outcomes["terminated"]]
+    if not len(goals) or not len(steps) or np.median(steps) > min(goals.max(), 0):
+        return False
+    return not math.isclose(episode_levels(world, cut, "chance")[-1].length, exact.fewest_steps(table, cut))
 
 
 def has_goal(world: World) -> bool:

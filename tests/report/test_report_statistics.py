@@ -50,15 +50,6 @@ def test_wilson_interval_of_eight_in_ten():
     assert st.percent_interval([1] * 8 + [0, 0, math.nan]) == pytest.approx((80, 49.02, 94.33), abs=0.01)
 
 
-def test_paired_p_is_the_t_test_and_falls_back_on_signs():
-    assert st.paired_p([1, 2, 4, -1]) == pytest.approx(stats.ttest_1samp([1, 2, 4, -1], 0).pvalue)
-    assert st.paired_p([0, 0, 0]) == 1
-    assert st.paired_p([2, 2, 2]) == st.paired_p([0.1] * 3) == st.paired_p([190, 190.05, 190]) == 0.25
-    assert st.paired_p(st.subtracted([0.1 + 0.2] * 30, [0.3] * 30)) == 1
-    assert st.paired_p(st.subtracted([2e-20] * 30, [1e-20] * 30)) == 0.5**29
-    assert math.isnan(st.paired_p([3]))
-
-
 def test_holm_steps_down_and_skips_missing_tests():
     adjusted = st.holm([0.01, 0.04, math.nan, 0.03, 0.005])
     np.testing.assert_allclose(adjusted, [0.03, 0.06, math.nan, 0.06, 0.02])

@@ -7,9 +7,8 @@ import pandas as pd
 from noisesweep.config.settings import TEST_METRICS
 from noisesweep.report.cells import Result
 from noisesweep.report.document import Report, Table
-from noisesweep.report.general import differences
 from noisesweep.report.general.chosen import tested
-from noisesweep.report.general.summary import extremes, means_table
+from noisesweep.report.general.summary import means_table
 from noisesweep.report.general.surfaces import MOST_AXES, against
 from noisesweep.report.statistics import Bounds, mean_interval, percent_interval
 from noisesweep.report.view import View
@@ -23,8 +22,7 @@ MOST_GOALS = 12
 def report(view: View) -> Report:
     found = Report(tables=[*_regions(view), *_goals(view)])
     if test := tested(view.results, view.plot):
-        tables = [means_table(test, metric) for metric in TEST_METRICS]
-        found += Report(extremes(test, test.metric), tables) + differences.report(test, "test_")
+        found.tables += [means_table(test, metric) for metric in TEST_METRICS]
     return found
 
 

@@ -1,12 +1,12 @@
 """The figures that the user decides: the main one, and a study's own."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from noisesweep.config.report_options import CURVE_METRICS, TIMES, OwnFigure, Plot
 from noisesweep.config.settings import TEST_METRICS
 from noisesweep.errors import NoisesweepError
-from noisesweep.report.cells import Result, grouped
+from noisesweep.report.cells import Result, distinct
 from noisesweep.report.course import EPISODES, unit
 from noisesweep.report.document import Chart
 from noisesweep.report.general import curves, surfaces
@@ -14,16 +14,6 @@ from noisesweep.report.view import View
 from noisesweep.sweep.baselines import metric_in_test, metric_of
 
 MAIN = "main"
-
-
-def _training(result: Result) -> Hashable:
-    settings = {key: value for key, value in result.cell.settings.items() if not key.startswith("test.")}
-    return replace(result.cell, settings=settings).lineage, result.job.seeds, bool(result.job.search)
-
-
-def trained(results: Sequence[Result]) -> list[Result]:
-    """Cells that differ only in their tests share their training, which is shown once."""
-    return [alike[0] for alike in grouped(results, _training).values()]
 
 
 def in_training(results: Sequence[Result], plot: Plot) -> Plot:
@@ -64,7 +54,7 @@ def settled(results: Sequence[Result], plot: Plot) -> View:
     ):
         view = test
     else:
-        view = View(results if named else trained(results), in_training(results, plot))
+        view = View(results if named else distinct(results), in_training(results, plot))
     x, metric = plot.x or _usual_x(view), view.metric
     if not plot.metric and (x, metric) == ("episode", "cumulative_reward"):
         metric = "mean_reward"  # a running sum hides what is learned

@@ -1,67 +1,121 @@
-"""Differences between agents, on the seeds that they share."""
+"""Differences between agents, or the user's series, on the seeds that they share."""
 
 import itertools
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from noisesweep.report import paired
 from noisesweep.report.cells import Result, grouped
-from noisesweep.report.document import Report, Table
-from noisesweep.report.statistics import LEVEL, Bounds, holm, mean_interval, paired_p, subtracted
-from noisesweep.report.style import spoken
+from noisesweep.report.contests import Contest, Duel, merit
+from noisesweep.report.document import Caution, Report, Table
+from noisesweep.report.general import wins
+from noisesweep.report.lineup import Lineup, joined
+from noisesweep.report.statistics import LEVEL, holm
 from noisesweep.report.view import View
 
-MEANS = (
-    "One agent minus another on the same seeds. The p-values are of paired t-tests, never below what the"
-    " signs alone allow, before and after Holm's correction over this table. They ask whether the two agents"
-    " behave alike. The 95 % interval, for that pair alone, allows for rare failures that no seed showed,"
-    " so it can span 0 for agents that clearly differ."
+METHOD = (
+    "Low to high is the 95 % interval of the t-test, paired by seed (Welch's where pairs is 0). The effect"
+    " size is the difference over its standard deviation across seeds. No p is below what the signs alone"
+    " allow."
 )
+GUARDED = "The guarded interval also allows for rare failures that no seed showed."
+MEANS = f"The first minus the second. {METHOD} Holm's correction is over this table. {GUARDED}"
+
+
+def _pairs(lineup: Lineup, results: Iterable[Result]) -> Iterator[tuple[Result, Result, dict[str, Any]]]:
+    for rivals in lineup.meetings(results):
+        for first, second in itertools.combinations(rivals, 2):
+            names = {lineup.heading: lineup.name(first), "minus": lineup.name(second)}
+            diverged = {"diverged": first.diverged, "minus_diverged": second.diverged}
+            yield first, second, lineup.setting(first) | names | diverged
 
 
 def pairs(view: View, results: Iterable[Result]) -> Iterator[tuple[Result, Result, dict[str, Any]]]:
-    """Each pair of agents at each setting, with the columns that name it."""
-    for alike in grouped(results, view.panel).values():
-        for first, second in itertools.combinations(alike, 2):
-            yield first, second, view.columns(first) | {"minus": view.agent(second)}
+    """Each pair of rivals at each setting, with the columns that name it."""
+    return _pairs(Lineup(view), results)
+
+
+def corrected(rows: list[dict[str, Any]], families: Sequence[Any] | None = None) -> pd.DataFrame:
+    """Adds Holm's correction, within each family, and a verdict to rows that have a `p`."""
+    data = pd.DataFrame(rows)
+    data["p_Holm"] = data["p"].groupby(np.array(families or [0] * len(rows))).transform(holm)
+    verdicts = np.where(data["p_Holm"] < LEVEL, "yes", "unresolved")
+    data["differs"] = np.where(data["p"].isna(), "not estimable", verdicts)
+    return data
+
+
+def formats(view: View) -> dict[str, str]:
+    return view.formats | {"p": ".2g", "p_Holm": ".2g"}
 
 
 def tested(name: str, what: str, caption: str, view: View, rows: list[dict[str, Any]]) -> Table:
-    """Adds Holm's correction and a verdict to rows that have a `p`."""
-    data = pd.DataFrame(rows)
-    data["p_Holm"] = holm(data["p"])
-    verdicts = np.where(data["p_Holm"] < LEVEL, "yes", "unresolved")
-    data["differs"] = np.where(data["p"].isna(), "not estimable", verdicts)
-    return Table(name, f"Differences in {what}", caption, data, view.formats | {"p": ".2g", "p_Holm": ".2g"})
+    return Table(name, f"Differences in {what}", caption, corrected(rows), formats(view))
+
+
+def _difference(values: Mapping[Result, pd.Series], metric: str) -> paired.Difference:
+    bounds = [result.bounds(metric).around(own) for result, own in values.items()]
+    return paired.difference(list(values.values()), bounds=bounds)
 
 
 def of_means(name: str, what: str, view: View, values: Mapping[Result, pd.Series], metric: str) -> Table:
     """Of values by seed, which have the bounds of that metric."""
     rows = []
     for first, second, columns in pairs(view, values):
-        differences = subtracted(*values[first].align(values[second], join="inner"))
-        ours, theirs = (result.bounds(metric).around(values[result]) for result in (first, second))
-        estimate = mean_interval(differences, Bounds(ours.low - theirs.high, ours.high - theirs.low))
-        rows.append(
-            columns
-            | {"pairs": len(differences), **estimate.columns("difference"), "p": paired_p(differences)}
-        )
+        found = _difference({first: values[first], second: values[second]}, metric)
+        rows.append(columns | {"pairs": found.pairs} | found.columns())
     return tested(name, what, MEANS, view, rows)
 
 
+def compared(lineup: Lineup, name: str, metrics: Mapping[Result, str]) -> tuple[list[Table], list[Contest]]:
+    """Those results, each by its metric. There is no table if no two of them meet."""
+    rows, found = [], []
+    for first, second, columns in _pairs(lineup, metrics):
+        metric = metrics[first]
+        gap = _difference({result: result.values(metric) for result in (first, second)}, metric)
+        rows.append(columns | {"metric": lineup.view.words.name(metric), "pairs": gap.pairs} | gap.columns())
+        found.append((first, second, gap.estimate))
+    if not rows:
+        return [], []
+    what = joined(dict.fromkeys(lineup.view.words.name(metrics[first]) for first, _, _ in found))
+    table = tested(name, what, MEANS, lineup.view, rows)
+    duels = [
+        Duel.of(first, second, gap, merit(metrics[first]), verdict == "yes")
+        for (first, second, gap), verdict in zip(found, table.data["differs"], strict=True)
+    ]
+    table.data["ahead"] = [lineup.name(duel.ahead) if duel.resolved else "" for duel in duels]
+    contests = []
+    for own in grouped(duels, lambda duel: lineup.place(duel.ahead)).values():
+        if known := [duel for duel in own if not np.isnan(duel.lead.value)]:
+            metric = metrics[known[0].ahead]
+            scores = {r: merit(metric) * r.mean(metric) for duel in known for r in duel[:2]}
+            contests.append(Contest(metric, scores, known))
+    return [table], contests
+
+
+def too_few_seeds(table: Table) -> list[str]:
+    tests, seeds = int(table.data["p"].count()), table.data["pairs"]
+    if not tests or not seeds.all() or tests * 2 * 0.5 ** seeds.max() < LEVEL:
+        return []
+    needed = int(np.log2(2 * tests / LEVEL)) + 1
+    among = f" among {tests:,} comparisons" * (tests > 1)
+    return [Caution(f"With {seeds.max()} seeds no difference can be resolved{among}; that takes {needed}.")]
+
+
+def shared_metrics(lineup: Lineup, own: Callable[[Result], Sequence[str]]) -> dict[Result, Sequence[str]]:
+    """Rivals are judged alike: as a tuned one is, if there is one."""
+    return {
+        result: own(max(rivals, key=lambda rival: bool(rival.job.search)))
+        for rivals in lineup.meetings(lineup.view.results)
+        for result in rivals
+    }
+
+
 def report(view: View, prefix: str = "") -> Report:
-    if not any(pairs(view, view.results)):
-        return Report()
-    what, values = spoken(view.metric), {result: result.runs[view.metric] for result in view.results}
-    table = of_means(prefix + "differences", what, view, values, view.metric)
-    clear, tests = table.data[table.data["differs"] == "yes"], table.data["p"].count()
-    finding = (
-        f"{len(clear)} of {tests} seed-paired comparisons of agents differ in {what} after Holm's correction."
-    )
-    if unsure := ((clear["low"] <= 0) & (clear["high"] >= 0)).sum():
-        finding += f" In {unsure} of those, rare failures that no seed showed could still reverse the means."
-    if tests and tests * 0.5 ** (most := table.data["pairs"].max()) * 2 >= LEVEL:
-        finding += f" With {most} seeds, none could."
-    return Report([finding] if tests else [], [table])
+    """By each condition's first metric alone."""
+    metrics = shared_metrics(lineup := Lineup(view), lambda result: result.metrics)
+    tables, contests = compared(lineup, prefix + "differences", {r: own[0] for r, own in metrics.items()})
+    cautions = [caution for table in tables for caution in too_few_seeds(table)]
+    return Report(wins.resolved(lineup, contests) + wins.unresolved(lineup, contests) + cautions, tables)

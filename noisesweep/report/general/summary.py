@@ -1,23 +1,29 @@
 """Each cell's means beside chance and the optimum."""
 
-import numpy as np
+from collections.abc import Mapping, Sequence
+
 import pandas as pd
 
-from noisesweep.config.settings import higher_is_better
-from noisesweep.digits import number
+from noisesweep.config.settings import TEST_METRICS
 from noisesweep.report.cells import BETTER, NO_BETTER, UNKNOWN, UNRESOLVED, Result, grouped
-from noisesweep.report.document import Report, Table
-from noisesweep.report.general import differences
+from noisesweep.report.contests import MOST_WORLDS, amount, mean_words
+from noisesweep.report.document import Caution, Report, Table
+from noisesweep.report.lineup import Lineup, divergence, joined, noted
 from noisesweep.report.statistics import present, sem
-from noisesweep.report.style import CEILING, spoken
+from noisesweep.report.style import CEILING
 from noisesweep.report.view import View
 
-MOST_NAMED = 6  # worlds
+ALWAYS = ("final_length", "cumulative_reward", "final_reward")
 
 
 def report(view: View) -> Report:
-    means = [means_table(view, metric) for metric in ("final_length", "cumulative_reward", "final_reward")]
-    return Report(extremes(view) + cautions(view), [*means, _rollouts(view)]) + differences.report(view)
+    judged = (metric for result in view.results for metric in (*result.metrics, *result.supplement))
+    metrics = [
+        metric
+        for metric in dict.fromkeys([*ALWAYS, *judged])
+        if metric not in (*TEST_METRICS, "passage_time")
+    ]
+    return Report(cautions(view), [*(means_table(view, metric) for metric in metrics), _rollouts(view)])
 
 
 def means_table(view: View, metric: str, prefix: str = "") -> Table:
@@ -31,11 +37,11 @@ def means_table(view: View, metric: str, prefix: str = "") -> Table:
         for result in view.results
     ]
     caption = (
-        "The mean over runs, beside the exact levels. Its 95 % interval allows for rare runs that no seed"
-        " showed, such as one that never learns; the SEM does not. Diverged runs are included. A cell is"
+        "The mean over runs, beside the exact baselines. Its 95 % interval allows for rare runs that no seed"
+        " showed, such as one that never learns; the SEM does not. Diverged runs are included. A condition is"
         " better than chance, or no better, if its whole interval is."
     )
-    return Table(prefix + metric, spoken(metric).capitalize(), caption, pd.DataFrame(rows), view.formats)
+    return Table(prefix + metric, view.words.title(metric), caption, pd.DataFrame(rows), view.formats)
 
 
 def rollout_columns(result: Result) -> dict[str, float]:
@@ -53,50 +59,83 @@ def _rollouts(view: View) -> Table:
     return Table("rollouts", "Greedy rollouts", caption, pd.DataFrame(rows), view.formats)
 
 
-def extremes(view: View, chosen: str | None = None) -> list[str]:
-    """The best and the worst cell of each world, by its own metric unless one is `chosen`."""
+def _baselines(results: Sequence[Result], metric: str) -> str:
+    """Those that they all share."""
+    levels = [{name: mean_words(value) for name, value in r.levels(metric).items()} for r in results]
+    shared = [each for each in levels[0].items() if all(each in own.items() for own in levels)]
+    return ", ".join(f"{name} {value}" for name, value in shared if value != "-")
+
+
+def means(view: View, metrics: Mapping[Result, str]) -> list[str]:
+    """For conditions that have no rival: each one's mean, if they are few."""
+    lineup, sentences = Lineup(view, ["agent"]), []
+    for world in list(grouped(metrics, lineup.world).values())[:MOST_WORLDS]:
+        for result in world if len(world) == 1 or len(metrics) <= 3 else ():
+            if len(result.values(metric := metrics[result])):
+                name = noted(lineup.name(result), divergence([result]))
+                mean = noted(amount(result.estimate(metric), metric), _baselines([result], metric))
+                sentences.append(
+                    f"{lineup.opening([result], world)}, the {view.words.name(metric)} of {name} is {mean}."
+                )
+    return sentences
+
+
+def _named(view: View, some: Sequence[Result]) -> str:
+    """Each agent, with where on each world."""
+    lineup, phrases = Lineup(view, ["agent"]), []
+    every = grouped(view.results, lambda result: (lineup.world(result), lineup.name(result)))
+    several = len({world for world, _ in every}) > 1
+    for (world, name), own in grouped(some, lambda r: (lineup.world(r), lineup.name(r))).items():
+        words = [name, f"on {world}" * several, lineup.where(own, every[world, name])]
+        phrases.append(noted(" ".join(filter(None, words)), divergence(own)))
+    rest = len(phrases) - MOST_WORLDS
+    return "; ".join(phrases[:MOST_WORLDS]) + f"; and {rest:,} more in the tables" * (rest > 0)
+
+
+def _against_chance(view: View) -> list[str]:
     findings = []
-    worlds = grouped(view.results, lambda result: result.point.map_name)
-    for world, results in list(worlds.items())[:MOST_NAMED]:
-        metric = chosen or results[0].metric
-        scored = [result for result in results if not np.isnan(result.estimate(metric).value)]
-        scored.sort(key=lambda result: result.estimate(metric).value, reverse=higher_is_better(metric))
-        ends = (
-            [("best", scored[0]), ("worst", scored[-1])] if len(scored) > 1 else [("mean", r) for r in scored]
-        )
-        for rank, result in ends:
-            levels = ", ".join(f"{name} {number(value)}" for name, value in result.levels(metric).items())
-            name = view.name(result).removesuffix(f" ({world})")
-            findings.append(
-                f"On {world}, the {rank} {spoken(metric)} is {result.estimate(metric)}, by {name}; {levels}."
-            )
+    for metric, results in grouped(view.results, lambda result: result.metric).items():
+        marks = grouped(results, lambda result: result.against_chance(result.metric))
+        if marks.keys() == {UNKNOWN}:
+            continue
+        verdicts = {
+            NO_BETTER: "these are no better than chance",
+            UNRESOLVED: "these are not shown to beat chance",
+        }
+        parts = [f"{words}: {_named(view, marks[mark])}" for mark, words in verdicts.items() if mark in marks]
+        if BETTER in marks:
+            others = "every other condition" if parts else "every condition"
+            parts.append(f"{others}{' that can be judged' * (UNKNOWN in marks)} beats chance")
+        worlds = dict.fromkeys(map(view.world, results)) if len(results) < len(view.results) else ()
+        by = view.words.name(metric) + f" on {joined(worlds)}" * bool(worlds)
+        text = ". ".join([parts[0], *(part[0].upper() + part[1:] for part in parts[1:])])
+        findings.append(f"By {noted(by, _baselines(results, metric))}, {text}.")
     return findings
 
 
 def cautions(view: View) -> list[str]:
-    results, metric = view.results, view.metric
-    marks = [result.against_chance(metric) for result in results]
-    diverged = [result.diverged for result in results]
-    findings = [
-        f"{sum(diverged):,} of {sum(result.count for result in results):,} runs diverged,"
-        f" in {np.count_nonzero(diverged)} of {len(results)} cells. They stay in every average."
-        if any(diverged)
-        else "No run diverged."
-    ]
-    if judged := len(marks) - marks.count(UNKNOWN):
+    results = view.results
+    findings = _against_chance(view)
+    if diverged := [result for result in results if result.diverged]:
         findings.append(
-            f"By {spoken(metric)}, {marks.count(BETTER)} of {judged} cells are better than chance and"
-            f" {marks.count(NO_BETTER)} are no better."
-            + f" For {marks.count(UNRESOLVED)}, the interval holds chance."
-            * (UNRESOLVED in marks)
+            Caution(f"Values diverged, and those runs stay in every mean: {_named(view, diverged)}.")
         )
+    else:
+        findings.append("No run diverged.")
     if any(CEILING in result.baselines() for result in results):
         findings.append(
-            f"The optimum is that of an agent that sees the state. The {CEILING} is a bound that no agent"
-            " beats which has only the observations and rewards. It may not be attainable."
+            Caution(
+                f"The optimum is that of an agent that sees the state. The {CEILING} is a bound that no"
+                " agent beats which has only the observations and rewards. It may not be attainable."
+            )
         )
     if any(result.count == 1 for result in results):
-        findings.append("A cell with one run has no interval and enters no test.")
-    if unfinished := sum(int(result.runs["final_length"].isna().sum()) for result in results):
-        findings.append(f"Runs that finished no episode, and so have no length: {unfinished:,}.")
+        findings.append(Caution("A condition with one run has no interval and enters no test."))
+    timed = [r for r in results if r.metric == "passage_time" and len(r.values(r.metric)) < r.count]
+    if timed:
+        findings.append(
+            Caution(f"Passage time leaves out rollouts that reached no goal: {_named(view, timed)}.")
+        )
+    if unfinished := sum(result.count - len(result.values("final_length")) for result in results):
+        findings.append(Caution(f"Runs that finished no episode, and so have no length: {unfinished:,}."))
     return findings
