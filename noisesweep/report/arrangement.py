@@ -23,11 +23,12 @@ class Arrangement:
         self._taken = {*along, *series, *panels}
         rest = [key for key in view.axes if key not in self._taken and not self._stood_in_for(key)]
         agents = {self._words(result, ["agent"]) for result in view.results}
-        if plot.series is None:
+        free = not series  # the user chose none, or only what this figure has on an axis
+        if free:
             series = ["agent"] * ("agent" not in self._taken)
         elif "agent" not in self._taken and len(agents) > 1:
             rest.append("agent")
-        if plot.series is None and plot.panels is not None:
+        if free and plot.panels is not None:
             series += rest
         else:
             panels += rest

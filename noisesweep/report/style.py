@@ -3,6 +3,7 @@
 import colorsys
 import hashlib
 import math
+import re
 from collections.abc import Iterable, Mapping
 from contextlib import AbstractContextManager
 from typing import Any
@@ -117,7 +118,7 @@ def _near(colour: Any, other: Any) -> bool:
 
 def ramp(count: int) -> list[str]:
     """From dark to light."""
-    return [to_hex(matplotlib.colormaps["viridis"](0.85 * i / max(count - 1, 1))) for i in range(count)]
+    return [to_hex(matplotlib.colormaps["viridis"](0.78 * i / max(count - 1, 1))) for i in range(count)]
 
 
 def series_looks(bases: Mapping[str, tuple[str, int]]) -> Looks:
@@ -159,4 +160,5 @@ def spoken(column: str) -> str:
     """A column's name as a label."""
     if "." in column:  # a plugin's key
         return column
-    return SYMBOLS.get(column, column.replace("_percent", " (%)").replace("_", " "))
+    words = " ".join(SYMBOLS.get(word, word) for word in column.replace("_percent", " (%)").split("_"))
+    return re.sub(r"α (r|z|pi)$", r"α_\1", words)  # a subscript

@@ -121,7 +121,7 @@ def test_any_sweep_with_a_change_reports_recovery_even_under_a_step_budget(repor
 
 def test_a_key_of_one_agent_makes_variants_that_are_compared_with_the_others(reported):
     differences = reported(f"agent=q,sf agent.alpha_r=0.05,0.1 noise.sigma=0.05 {SMALL}")[1]["differences"]
-    assert list(differences.query("agent == 'Q'")["minus"]) == ["SF, alpha r=0.05", "SF, alpha r=0.1"]
+    assert list(differences.query("agent == 'Q'")["minus"]) == ["SF, α_r=0.05", "SF, α_r=0.1"]
 
 
 def test_a_random_agent_stays_on_the_chance_line_under_a_step_budget(reported):

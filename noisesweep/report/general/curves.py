@@ -10,7 +10,7 @@ from noisesweep.report.bands import MEANINGS
 from noisesweep.report.cells import Result, grouped
 from noisesweep.report.course import DETOURS, LENGTH, POLICY, unit
 from noisesweep.report.document import Chart, Report
-from noisesweep.report.plots import line_chart
+from noisesweep.report.plots import is_flat, line_chart
 from noisesweep.report.view import View
 from noisesweep.report.words import Words
 from noisesweep.world.pomdp import pairs_of
@@ -88,4 +88,4 @@ def report(view: View) -> Report:
     for x, results in grouped(view.results, unit).items():
         named = {f"{name}_by_{x}": metric for name, metric in metrics.items()}
         charts += _charts(view.showing(x, None, results), named)
-    return Report(charts=charts)
+    return Report(charts=[chart for chart in charts if not is_flat(chart, LENGTH)])

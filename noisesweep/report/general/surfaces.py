@@ -10,7 +10,7 @@ from noisesweep.report.bands import MEANINGS, band
 from noisesweep.report.cells import BASELINES, Result
 from noisesweep.report.course import unit
 from noisesweep.report.document import Chart, Report
-from noisesweep.report.plots import box_chart, heat_chart, line_chart
+from noisesweep.report.plots import box_chart, heat_chart, is_flat, line_chart
 from noisesweep.report.view import View
 from noisesweep.report.words import heading
 from noisesweep.sweep.baselines import Kind
@@ -22,6 +22,7 @@ def report(view: View) -> Report:
     keys = view.numeric_axes[:MOST_AXES]
     metrics = dict.fromkeys(["final_length", "cumulative_reward", view.metric])
     charts = [against(view, key, metric) for key in keys for metric in metrics]
+    charts = [chart for chart in charts if not is_flat(chart, "final_length")]
     if len(keys) > 1 and view.having(*keys[:2]):
         charts.append(_heat_maps(view.showing(None, view.metric), *keys[:2]))
     return Report(charts=[*charts, _distributions(view.showing(None, view.metric))])

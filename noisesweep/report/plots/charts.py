@@ -1,7 +1,6 @@
 """Whole figures: every panel painted alike, under one legend."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -9,12 +8,13 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from noisesweep.config.report_options import Limits, Plot, ReportOptions
-from noisesweep.digits import number
 from noisesweep.report.document import Chart
 from noisesweep.report.plots import text
+from noisesweep.report.plots.heights import Heights
 from noisesweep.report.plots.marks import MOST_MARKED, boxes, heat_map, lines, split
-from noisesweep.report.plots.scales import Scale, Span, finite, is_wide, spans, tick
+from noisesweep.report.plots.scales import Scale, Span, finite, is_wide
 from noisesweep.report.plots.sheet import Sheet, stem
+from noisesweep.report.plots.ticks import tick
 from noisesweep.report.style import LEVELS, MARKS, Look, Looks
 from noisesweep.report.words import Words
 
@@ -26,6 +26,12 @@ BOXES = (
 USUAL = ReportOptions()
 
 Painter = Callable[[Axes, pd.DataFrame], None]
+
+
+def is_flat(chart: Chart, y: str) -> bool:
+    """Whether it has one value, baselines and all, as the length of an episode in a bandit has."""
+    values = finite(chart.data.filter([y, *LEVELS]))
+    return y in chart.data and len(values) > len(chart.data) and bool(np.allclose(values, values[0], atol=0))
 
 
 def some_panels(data: pd.DataFrame) -> tuple[dict[str, pd.DataFrame], str]:
@@ -56,65 +62,6 @@ def _marks(axes: Sequence[Axes], options: ReportOptions) -> dict[str, Look]:
         for name, look in {**LEVELS, **MARKS}.items()
         if name in seen
     }
-
-
-@dataclass(frozen=True)
-class _Heights:
-    """The y axes of a figure's panels."""
-
-    panels: list[pd.DataFrame]
-    spans: list[Span]
-    options: ReportOptions
-
-    @classmethod
-    def of(cls, panels: list[pd.DataFrame], y: str, log: bool, options: ReportOptions) -> "_Heights":
-        """They are logarithmic if the user says so, or if `log` allows it and the data span a wide range."""
-        means, plot = finite(pd.concat(panels)[y]), options.plot
-        ends = [end for end in plot.ylim if end is not None]
-        wide = log and is_wide(means, 12) and min(ends, default=1) > 0
-        scale = Scale.of(plot.yscale == "log" if plot.yscale else wide, means)
-        return cls(panels, spans(panels, y, scale), options)
-
-    @property
-    def caption(self) -> str:
-        for rows, span in zip(self.panels, self.spans, strict=True):
-            low, high = sorted(span.limits((None, None)))
-            if any(not low <= end <= high for end in finite(rows.filter(["low", "high"]))):
-                return " Some intervals run off the axis; the CSV has their ends."
-        return ""
-
-    def apply(self, sheet: Sheet) -> None:
-        if len(set(self.spans)) == 1:
-            sheet.share_y()
-        for ax, span in zip(sheet.axes, self.spans, strict=True):
-            span.scale.apply(ax, "y")
-            ax.set_ylim(span.limits(self.options.plot.ylim))
-            tick(ax.yaxis)
-
-    def _beyond(self, rows: pd.DataFrame, limits: tuple[float, float], above: bool) -> str:
-        """The baselines that lie wholly beyond one end of the axis, with their values."""
-        notes, sign = [], 1 if above else -1
-        for name in filter(rows.__contains__, LEVELS):
-            if len(levels := finite(rows[name])) and (sign * levels > sign * sorted(limits)[above]).all():
-                ends = (number(end, decimals=0).replace("-", "−") for end in (levels.min(), levels.max()))
-                label = self.options.labels.get(name, name)
-                notes.append(f"{'↑' if above else '↓'} {label}: {' to '.join(dict.fromkeys(ends))}")
-        return "\n".join(notes)
-
-    def note_the_rest(self, sheet: Sheet) -> None:
-        """At the edges, where the axes grow to leave room."""
-        limits = [ax.get_ylim() for ax in sheet.axes]
-        clear: dict[Span, list[float]] = {span: [0, 0] for span in self.spans}
-        for ax, rows, span, ends in zip(sheet.axes, self.panels, self.spans, limits, strict=True):
-            for above in (False, True):
-                if note := text.wrapped(self._beyond(rows, ends, above), sheet.room - 0.05, text.SMALL):
-                    where = {"ha": "right", "va": "top" if above else "bottom", "transform": ax.transAxes}
-                    ax.text(
-                        0.99, 0.01 + 0.98 * above, note, where, size=text.SMALL, color="0.35", in_layout=False
-                    )
-                    clear[span][above] = max(clear[span][above], text.height(note, text.SMALL) / sheet.tall)
-        for ax, span in zip(sheet.axes, self.spans, strict=True):
-            ax.set_ylim(span.limits(self.options.plot.ylim, *clear[span]))
 
 
 def _within(rows: pd.DataFrame, x: str, limits: Limits) -> pd.DataFrame:
@@ -150,7 +97,7 @@ def panel_chart(
     panels, note = some_panels(data)
     categories = x if x and data[x].dtype.kind not in "iuf" else None
     seen = [_within(rows, x, options.plot.xlim) if x and not categories else rows for rows in panels.values()]
-    heights = _Heights.of(seen, y, log, options) if y else None
+    heights = Heights.of(seen, y, log, options) if y else None
     least = max(rows[categories].nunique() for rows in seen) * CATEGORY + 0.55 if categories else 0
 
     def draw() -> Figure:
@@ -164,7 +111,7 @@ def panel_chart(
         shown = {name for rows in panels.values() for name in rows["series"].unique()}
         entries = {name: look for name, look in looks.items() if name in shown}
         ticks_say = categories and (data[categories] == data["series"]).all()
-        figure = sheet.finish(*labels, ({} if ticks_say else entries) | _marks(sheet.axes, options))
+        figure = sheet.finish(*labels, {} if ticks_say else entries, _marks(sheet.axes, options))
         if heights:
             heights.note_the_rest(sheet)
         return figure
@@ -247,7 +194,7 @@ def heat_chart(
         sheet, limits = Sheet(list(panels), options.plot, aside=0.8), (data[value].min(), data[value].max())
         for ax, rows in zip(sheet.axes, panels.values(), strict=True):
             image = heat_map(ax, rows, x, y, value, limits, sheet.room)
-        figure = sheet.finish(words.axis(x), words.axis(y), _marks(sheet.axes, options))
+        figure = sheet.finish(words.axis(x), words.axis(y), {}, _marks(sheet.axes, options))
         label = text.wrapped(
             words.axis(value), sheet.tall * np.ceil(len(panels) / sheet.columns), text.NORMAL
         )

@@ -8,16 +8,18 @@ import pandas as pd
 from matplotlib import cbook, patheffects
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.collections import PolyCollection
+from matplotlib.collections import LineCollection, PolyCollection
+from matplotlib.markers import CARETDOWN, CARETUP
 from matplotlib.transforms import ScaledTranslation
 
 from noisesweep.digits import number
 from noisesweep.report.plots import text
-from noisesweep.report.plots.scales import tick
+from noisesweep.report.plots.ticks import tick
 from noisesweep.report.statistics import present
 from noisesweep.report.style import CHANGE, DIVERGED, LEVELS, MARKS, Look, Looks
 
 MOST_MARKED = 15  # points of a line; more get a band instead of markers and bars
+BARS = "error bars"
 CROSSES = 6  # along a curve
 HALO = [patheffects.withStroke(linewidth=2.6, foreground="white")]
 
@@ -40,15 +42,16 @@ def _diverged(rows: pd.DataFrame) -> pd.DataFrame:
     return rows[rows["diverged"] > 0] if "diverged" in rows else rows[:0]
 
 
-def _series(ax: Axes, name: str, x: Any, rows: pd.DataFrame, y: str, look: Look, band: bool) -> None:
+def _series(ax: Axes, name: str, x: Any, rows: pd.DataFrame, y: str, look: Look, band: float) -> None:
+    """`band` is the opacity of one, or 0 for markers with bars."""
     ax.plot(x, rows[y], label=name, **(look | {"marker": ""} if band else look))
     if "low" in rows:
         about = {"color": look["color"], "label": f"_{name}"}
         if band:
             step: Any = "post" if "drawstyle" in look else None
-            ax.fill_between(x, rows["low"], rows["high"], step=step, alpha=0.16, linewidth=0, **about)
+            ax.fill_between(x, rows["low"], rows["high"], step=step, alpha=band, linewidth=0, **about)
         else:
-            ax.vlines(x, rows["low"], rows["high"], linewidth=0.8, **about)
+            ax.vlines(x, rows["low"], rows["high"], linewidth=0.8, gid=BARS, **about)
 
 
 def _aside(ax: Axes, marks: Sequence[Artist], place: int, count: int) -> None:
@@ -56,6 +59,18 @@ def _aside(ax: Axes, marks: Sequence[Artist], place: int, count: int) -> None:
     inches = min(2, 10 / count) * (place - (count - 1) / 2) / 72
     for mark in marks:
         mark.set_transform(ax.transData + ScaledTranslation(inches, 0, ax.figure.dpi_scale_trans))
+
+
+def arrowheads(ax: Axes) -> None:
+    """On the error bars that run off the axis."""
+    low, high = sorted(ax.get_ylim())
+    for bars in [each for each in ax.collections if each.get_gid() == BARS]:
+        assert isinstance(bars, LineCollection)
+        whole = [bar for bar in bars.get_segments() if len(bar) == 2]
+        for marker, edge in ((CARETDOWN, low), (CARETUP, high)):
+            if at := [x for (x, start), (_, end) in whole if (start - edge) * (end - edge) < 0]:
+                look: Look = {"color": bars.get_edgecolor()[0], "markersize": 3.5, "mew": 0, "linestyle": ""}
+                ax.plot(at, [edge] * len(at), marker=marker, transform=bars.get_transform(), **look)
 
 
 def _each_or_all(data: pd.DataFrame, alike: bool, looks: Looks) -> list[tuple[pd.DataFrame, Look]]:
@@ -95,7 +110,7 @@ def lines(ax: Axes, data: pd.DataFrame, x: str, y: str, looks: Looks, curve: boo
     groups = split(data, "series")
     for place, name in enumerate(order):
         rows, look, earlier = groups[name], looks[name], set(ax.get_children())
-        band = len(rows) > MOST_MARKED or "drawstyle" in look
+        band = min(0.18, 0.6 / len(order)) * (len(rows) > MOST_MARKED or "drawstyle" in look)
         _series(ax, name, rows[x], rows, y, look, band)
         marked = _diverged(rows).dropna(subset=y)
         if curve and len(marked) > CROSSES:  # the first, and some more, staggered between the series
@@ -130,7 +145,7 @@ def points(ax: Axes, data: pd.DataFrame, x: str, y: str, looks: Looks) -> None:
     data = data.assign(place=data[x].map(names.index) + gap * (beside - beside.max() / 2))
     for name, rows in split(data, "series").items():
         look = looks[name] | {"linestyle": "", "markersize": 4}
-        _series(ax, name, rows["place"], rows, y, look, band=False)
+        _series(ax, name, rows["place"], rows, y, look, band=0)
         _crosses(ax, _diverged(rows)["place"], _diverged(rows)[y], look["color"])
     _categories(ax, data, data["place"].to_numpy(), gap / 2, list(map(str, names)))
 

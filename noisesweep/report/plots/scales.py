@@ -1,22 +1,19 @@
-"""An axis's scale, limits and ticks. The data decide them, and a baseline only if it lies near."""
+"""An axis's scale and limits. The data decide them, and a baseline only if it lies near."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from matplotlib import scale, ticker
+from matplotlib import scale
 from matplotlib.axes import Axes
-from matplotlib.axis import Axis, XAxis
 
 from noisesweep.config.report_options import Limits
-from noisesweep.report.plots import text
 from noisesweep.report.style import LEVELS
 
 FAR = 4  # a baseline, a band or another panel may stretch an axis to so many times its data, and no further
 MARGIN = 0.05
-MOST_TICKS = 8
 
 
 def finite(values: Any) -> np.ndarray:
@@ -26,64 +23,6 @@ def finite(values: Any) -> np.ndarray:
 
 def is_wide(values: np.ndarray, ratio: float) -> bool:
     return bool(len(values) and 0 < ratio * values.min() < values.max())
-
-
-def _tick_label(value: float, _: Any = None) -> str:
-    return f"{value + 0.0:,.9g}".replace("-", "−")
-
-
-class Ticks(ticker.Locator):
-    """The most round numbers whose labels keep apart, or else the `places` of the data if theirs do."""
-
-    axis: Axis
-
-    def __init__(self, places: Sequence[float] = (), whole: bool = False) -> None:
-        self._places, self._whole = places, whole
-        self._last: tuple[Any, list[float]] = None, []
-
-    def _candidates(self, low: float, high: float) -> Iterator[Any]:
-        if len(self._places) <= MOST_TICKS:
-            yield self._places
-        if self.axis.get_scale() == "log" and high > 4 * low:
-            yield from (
-                ticker.LogLocator(subs=s, numticks=99).tick_values(low, high) for s in ((1, 2, 5), (1,))
-            )
-            yield from (ticker.LogLocator(numticks=n).tick_values(low, high) for n in (5, 3))
-        elif isinstance(shape := self.axis.get_transform(), scale.SymmetricalLogTransform):
-            powers = 10.0 ** np.arange(np.floor(np.log10(shape.linthresh)), np.log10(max(-low, high)) + 1)
-            yield from ([*-powers[::-stride], 0, *powers[::-stride]] for stride in (1, 2, 3))
-        for bins in (6, 5, 4, 3, 2):
-            yield ticker.MaxNLocator(bins, steps=[1, 2, 5, 10], integer=self._whole).tick_values(low, high)
-
-    def _apart(self, ticks: np.ndarray, ends: np.ndarray, inches: float) -> bool:
-        shape = self.axis.get_transform()
-        gaps = np.diff(shape.transform(ticks)) * inches / np.ptp(shape.transform(ends))
-        if not isinstance(self.axis, XAxis):
-            return bool((gaps > 0.17).all())
-        widths = np.array([text.width(_tick_label(tick), text.SMALL) for tick in ticks])
-        return bool((gaps > (widths[1:] + widths[:-1]) / 2 + 0.06).all())
-
-    def _choose(self, low: float, high: float, inches: float) -> list[float]:
-        digits = 9 - int(np.log10(high - low)) if self.axis.get_scale() == "linear" else 100
-        for candidate in self._candidates(low, high):
-            ticks = np.unique([round(float(tick), digits) for tick in candidate if low <= tick <= high])
-            if 1 < len(ticks) <= MOST_TICKS and self._apart(ticks, np.array([low, high]), inches):
-                return list(ticks)
-        return list(ticks[-1:])
-
-    def __call__(self) -> list[float]:
-        ax = self.axis.axes
-        inches = ax.bbox.size[0 if isinstance(self.axis, XAxis) else 1] / ax.figure.dpi
-        question = *sorted(self.axis.get_view_interval()), round(inches, 2)
-        if self._last[0] != (asked := (question, self.axis.get_scale())):  # it is asked many times over
-            self._last = asked, self._choose(*question)
-        return self._last[1]
-
-
-def tick(axis: Axis, places: Sequence[float] = (), whole: bool = False) -> None:
-    axis.set_major_locator(Ticks(places, whole))
-    axis.set_major_formatter(_tick_label)
-    axis.set_minor_locator(ticker.NullLocator())
 
 
 @dataclass(frozen=True)
@@ -136,11 +75,12 @@ class Span:
         bands, reach = finite(data.filter(["low", "high"])), reach or np.inf
         # An interval that allows for a run as bad as chance can be as far off as chance is.
         near = bands[(bands >= means.min() - reach) & (bands <= means.max() + reach)]
-        shown = scale.positions([*means, *near])
+        cut = np.clip(bands, means.min() - (spread := np.ptp([*means, *near])) / 2, means.max() + spread / 2)
+        shown = scale.positions([*means, *near, *cut])
         span = own = cls(scale, shown.min(), shown.max())
         baselines = [scale.positions(data[name]) for name in LEVELS if name in data]
-        for wider in sorted((own._over(each) for each in baselines), key=lambda each: each.size):
-            if (both := span._over([wider.low, wider.high])).size <= FAR * (own.size or span.size or np.inf):
+        for wider in sorted((own.over(each) for each in baselines), key=lambda each: each.size):
+            if (both := span.over([wider.low, wider.high])).size <= FAR * (own.size or span.size or np.inf):
                 span = both
         return span
 
@@ -149,7 +89,7 @@ class Span:
         size = self.high - self.low
         return size if size > 1e-9 * max(abs(self.low), abs(self.high)) else 0
 
-    def _over(self, positions: Any) -> "Span":
+    def over(self, positions: Any) -> "Span":
         return replace(self, low=min([self.low, *positions]), high=max([self.high, *positions]))
 
     def limits(self, chosen: Limits, below: float = 0, above: float = 0) -> tuple[float, float]:
@@ -166,8 +106,15 @@ class Span:
 
 
 def spans(panels: Sequence[pd.DataFrame], y: str, scale: Scale) -> list[Span]:
-    """One for all panels, unless their baselines differ and that would flatten one of them."""
-    own, common = [Span.of(rows, y, scale) for rows in panels], Span.of(pd.concat(panels), y, scale)
-    worlds = {np.unique(finite(rows.filter(list(LEVELS)))).tobytes() for rows in panels}
-    shared = len(worlds) == 1 or common.size <= FAR * min(span.size for span in own)
-    return [common] * len(panels) if shared else own
+    """One for all, unless that would flatten a panel from data to baselines. Then one for each world."""
+    common, own = Span.of(pd.concat(panels), y, scale), [Span.of(rows, y, scale) for rows in panels]
+    baselines = [tuple(np.unique(scale.positions(rows.filter(list(LEVELS))))) for rows in panels]
+    if not any(baselines) or all(
+        common.size <= FAR * span.over(each).size for span, each in zip(own, baselines, strict=True)
+    ):
+        return [common] * len(panels)
+    alike: dict[tuple[float, ...], list[pd.DataFrame]] = {}
+    for each, rows in zip(baselines, panels, strict=True):
+        alike.setdefault(each, []).append(rows)
+    shared = {each: Span.of(pd.concat(frames), y, scale) for each, frames in alike.items()}
+    return [shared[each] for each in baselines]

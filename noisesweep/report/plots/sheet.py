@@ -2,7 +2,8 @@
 
 import math
 import string
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Sequence
+from typing import Any
 
 import pandas as pd
 from matplotlib import ticker
@@ -14,11 +15,12 @@ from noisesweep.config.report_options import Plot
 from noisesweep.errors import NoisesweepError
 from noisesweep.report.plots import text
 from noisesweep.report.plots.text import NORMAL, SMALL
-from noisesweep.report.style import LEVELS, WIDTH, Look, Looks
+from noisesweep.report.style import LEVELS, WIDTH, Looks
 
 # In inches.
 NARROWEST, LOWEST = 1.3, 0.45  # of a panel
 Y_LABEL, Y_TICKS, X_TICKS, GAP = 0.25, 0.45, 0.22, 0.14
+PAGE = 9  # the height that a figure keeps to, if its panels allow
 HANDLE = 0.36  # a legend's, with the space around it
 UPRIGHT = 1.1  # the length at which a label that is turned on its side wraps
 
@@ -32,11 +34,11 @@ def stem(title: str) -> str:
 
 
 def _columns(titles: Sequence[str], most: int) -> int:
-    """If it fits, a row is the panels that differ only in their last setting."""
+    """If it fits, a row is the panels that differ only in their last setting, or several such runs."""
     count, stems = len(titles), list(map(stem, titles))
     run = stems.count(stems[0])
-    if 1 < run <= most and count % run == 0 and count <= 5 * run:
-        return run
+    if 1 < run <= most and count % run == 0:
+        return run if count <= 3 * run else max(run, min(most, 4) // run * run)
     return math.ceil(count / math.ceil(count / min(most, 4)))
 
 
@@ -59,24 +61,35 @@ def panel_grid(
     return figure, axes
 
 
-def _legend(figure: Figure, entries: Mapping[str, Look]) -> float:
-    """Above the panels, in as few rows as fit. Returns its height."""
+def _arranged(names: Iterable[str], room: float) -> tuple[list[str], int]:
+    """A legend's labels, and the most columns in which they fit."""
+    labels = [text.wrapped(name, min(room, WIDTH / 2) - HANDLE, SMALL) for name in names]
+
+    def fits(count: int) -> bool:
+        return sum(text.width("\n".join(labels[i::count]), SMALL) + HANDLE for i in range(count)) <= room
+
+    return labels, next(filter(fits, range(len(labels), 1, -1)), 1)
+
+
+def _legend(figure: Figure, entries: Looks, side: str = "upper") -> float:
+    """Beside the panels, in rows. Returns its height."""
     if not entries:
         return 0
-    room = figure.get_figwidth() - GAP
-    labels = [text.wrapped(name, min(room, WIDTH / 2) - HANDLE, SMALL) for name in entries]
-    for count in range(len(labels), 0, -1):
-        columns = ["\n".join(labels[start::count]) for start in range(count)]
-        if sum(text.width(column, SMALL) + HANDLE for column in columns) <= room:
-            break
+    labels, count = _arranged(entries, figure.get_figwidth() - GAP)
     handles = [Line2D([], [], **look) for look in entries.values()]
-    across = sorted(
-        range(len(labels)), key=lambda place: place % count
-    )  # Matplotlib fills a column at a time
-    figure.legend(
-        [handles[i] for i in across], [labels[i] for i in across], loc="outside upper center", ncols=count
-    )
-    return max(text.height(column, SMALL) for column in columns) + 0.03 * len(labels) / count + GAP
+    order = sorted(range(len(labels)), key=lambda place: place % count)  # Matplotlib fills column by column
+    where: Any = f"outside {side} center"
+    figure.legend([handles[i] for i in order], [labels[i] for i in order], loc=where, ncols=count)
+    tallest = max(text.height("\n".join(labels[i::count]), SMALL) for i in range(count))
+    return tallest + 0.03 * len(labels) / count + GAP
+
+
+def _legends(figure: Figure, series: Looks, marks: Looks) -> float:
+    """Beside long labels, the short ones of baselines and marks would each waste a row, so they go below."""
+    both = {**series, **marks}
+    if len(marks) < 2 or _arranged(both, figure.get_figwidth() - GAP)[1] > 1:
+        return _legend(figure, both)
+    return _legend(figure, series) + _legend(figure, marks, "lower")
 
 
 def legend(figure: Figure, data: pd.DataFrame, looks: Looks) -> None:
@@ -141,12 +154,13 @@ class Sheet:
                 ax.set_title(letter, loc="left", y=1, ha="right", size=NORMAL + 1, weight="bold")
         return max(text.height(title or "x", size) for title in titles) + GAP
 
-    def finish(self, x_label: str, y_label: str, entries: Mapping[str, Look]) -> Figure:
+    def finish(self, x_label: str, y_label: str, series: Looks, marks: Looks) -> Figure:
         """Every panel has the labels, and the outer ones show them."""
         x_label = text.wrapped(x_label, self.room + GAP / 2, NORMAL)
         each = self._title() + X_TICKS + max(map(self._fit_names, self.axes))
-        taken = _legend(self.figure, entries) + text.height(x_label, NORMAL) + self._rows * each
+        taken = _legends(self.figure, series, marks) + text.height(x_label, NORMAL) + self._rows * each
         usual = min(max(0.72 * self.room, 1.5 if self._rows == 1 else 1.1), 2.3)
+        usual = min(usual, max((PAGE - taken) / self._rows, 0.9))
         self.tall = (self._height - taken) / self._rows if self._height else usual
         if self.tall < LOWEST:
             raise NoisesweepError(
