@@ -1,5 +1,13 @@
 description: Which agent withstands noisy senses once each is tuned, on three mazes and two neural codes.
-report: resilience
+report:
+  layout: resilience
+  labels:
+    one_hot: one-hot
+    place_cells: place cells
+    belief: belief filter
+    u_maze: U maze
+    spiral_maze: Spiral maze
+    dyna_maze: Dyna maze
 settings:
   env: u_maze
   env.map: [u_maze, spiral_maze, dyna_maze]

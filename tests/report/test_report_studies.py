@@ -106,11 +106,15 @@ def test_the_audit_sets_the_discounted_optimum_beside_the_quickest(reported):
 
 
 def test_resilience_interpolates_halfway_and_censors_it(reported):
-    line = "study=resilience env=u_maze agent=sf,random perception=raw noise.sigma=0.05,1 agent.alpha=0.1"
-    findings, tables, charts = reported(line, "train.episodes=300", "seeds.count=6")
+    line = "study=resilience env.map=u_maze encoding=one_hot perception=raw noise.spikes=0 agent=sf,random"
+    line += " noise.sigma=0.05,0.9 agent.alpha=0.1 agent.alpha_r=0.1 agent.normalize=false"
+    findings, tables, charts = reported(line, "train.episodes=600", "seeds.count=6")
     means, halfway = tables["final_length"].query("agent == 'SF'"), tables["halfway"].set_index("agent")
     middle = (means["chance"].iloc[0] + 10) / 2
     assert halfway["halfway_sigma"]["SF"] == pytest.approx(np.interp(middle, means["mean"], means["sigma"]))
-    assert halfway["reading"]["Random"] == "≤ 0.05 [≤ 0.05, > 1]"  # six runs bound nothing
-    assert "best blind" in charts["final_length_by_sigma_1_u_maze"]
-    assert "On u_maze, SF typically ends with shorter episodes than Random in 0 of 2" in findings
+    assert halfway["reading"]["Random"].startswith("≤ 0.05")
+    assert "best blind" in charts["final_length_by_sigma"]
+    scores = tables["standing"].set_index("agent")["score"]
+    assert scores["SF"] == pytest.approx(100 * (2 * middle - 10 - means["mean"].mean()) / (2 * middle - 20))
+    assert abs(scores["Random"]) < 10
+    assert f"One-hot under Gaussian noise: SF {scores['SF']:.0f}" in findings

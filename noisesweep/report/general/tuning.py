@@ -11,11 +11,12 @@ import pandas as pd
 from noisesweep.config.cell import Cell
 from noisesweep.config.plan import Job, show
 from noisesweep.config.settings import higher_is_better
+from noisesweep.report import paired
 from noisesweep.report.cells import Result
+from noisesweep.report.contests import merit
 from noisesweep.report.document import Chart, Report, Table
 from noisesweep.report.general.surfaces import file_name
 from noisesweep.report.plots import MOST_PANELS, line_chart
-from noisesweep.report.statistics import LEVEL, Estimate, present, sem, subtracted
 from noisesweep.report.style import spoken
 from noisesweep.report.view import View, heading
 from noisesweep.sweep.tuning import Outcome
@@ -63,28 +64,18 @@ def _values(cell: Cell, outcome: Outcome, keys: list[str], prefix: str = "") -> 
 
 
 def _leaders(result: Result, outcome: Outcome, keys: list[str]) -> Iterator[dict[str, Any]]:
-    metric = outcome.metric
+    metric, sign = outcome.metric, merit(outcome.metric)
     standing: dict[Cell, range] = {}
     for each in reversed(outcome.rounds):
         standing |= {cell: each.seeds for cell in each.cells if cell not in standing}
     trials = [Result(Job(cell, (seeds,)), result.store, cell) for cell, seeds in standing.items()][:LEADERS]
     for rank, trial in enumerate(trials, start=1):
-        lead = subtracted(*trials[0].runs[metric].align(trial.runs[metric], join="inner"))
-        behind = _t_interval(lead * (1 if higher_is_better(metric) else -1)) if rank > 1 else Estimate(0.0)
+        behind = paired.difference([trials[0].runs[metric], trial.runs[metric]], [sign, -sign]).estimate
         yield (
             {"rank": rank, **_values(trial.cell, outcome, keys), "runs": trial.count}
             | {"diverged": trial.diverged, **trial.estimate(metric).columns("mean")}
             | dict(zip(("behind", "behind_low", "behind_high"), behind, strict=True))
         )
-
-
-def _t_interval(differences: Any) -> Estimate:
-    from scipy.special import stdtrit
-
-    values = present(differences)
-    reach = stdtrit(len(values) - 1, 1 - LEVEL / 2) * sem(values)
-    mean = float(pd.Series(values).mean())
-    return Estimate(mean, mean - reach, mean + reach)
 
 
 def _winner(

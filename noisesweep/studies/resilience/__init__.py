@@ -1,1 +1,1 @@
-"""How much observation noise each agent withstands, with each perception."""
+"""How much noise in its senses each agent withstands, once it is tuned."""
