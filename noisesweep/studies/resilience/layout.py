@@ -27,17 +27,18 @@ def layout(results: list[Result]) -> tuple[Report, list[Result]]:
         if own:
             # Without other noise, a clean condition is the first point of each line.
             own += [r for r in results if key == SIGMA and not any(r.cell[other] for other in NOISES)]
-            report.charts.append(_chart(View(own, replace(view.plot, band=view.plot.band or "sem")), key))
+            report.charts.append(_chart(view, own, key))
     if len({result.cell[SIGMA] for result in noisy[SIGMA]}) > 1:
         report.tables.append(halfway.table(View(noisy[SIGMA])))
     return report, results
 
 
-def _chart(view: View, key: str) -> Chart:
-    worlds, panels = (
-        {name(result) for result in view.results} for name in (view.world, lambda r: view.panel(r, key))
-    )
-    columns = len(panels) // len(worlds)  # a row for each maze
+def _chart(whole: View, results: list[Result], key: str) -> Chart:
+    """With a row of panels for each maze."""
+    worlds = grouped(results, whole.world).values()
+    plot = replace(whole.plot, band=whole.plot.band or "sem")
+    view = View([result for own in worlds for result in own], plot)
+    columns = len({view.panel(result, key) for result in results}) // len(worlds)
     chart = surfaces.against(view, key, METRIC, LEVELS, columns if 1 < columns < 6 else None)
     return replace(chart, caption=f"{chart.caption} A blind policy ignores its observations.")
 
