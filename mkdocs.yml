@@ -66,6 +66,7 @@ nav:
       - Coming from Hydra: hydra.md
   - Read the results:
       - Reports: reports.md
+      - Figures: figures.md
       - Baselines and solvers: solvers.md
       - The store: store.md
   - Shipped studies:

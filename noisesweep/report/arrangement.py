@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from noisesweep.report.cells import Result
 from noisesweep.report.style import PALETTE, Looks, agent_colour, agent_marker, ramp, series_looks
@@ -10,6 +10,15 @@ from noisesweep.report.words import chosen
 
 if TYPE_CHECKING:
     from noisesweep.report.view import View
+
+
+def _colours(key: str, values: list[Any]) -> dict[Any, tuple[str, int]]:
+    """Each value's, with the number of its marker. Numbers go from dark to light."""
+    if key == "agent":
+        return {name: (agent_colour(name), agent_marker(name)) for name in values}
+    numbers = all(type(value) in (int, float) for value in values)
+    colours = ramp(len(values)) if numbers or len(values) > len(PALETTE) else PALETTE
+    return {value: (colours[i], i) for i, value in enumerate(sorted(values) if numbers else values)}
 
 
 class Arrangement:
@@ -66,20 +75,9 @@ class Arrangement:
         values = {key: list(dict.fromkeys(p[key] for p in points.values())) for key in self.series_keys}
         differing = sorted((key for key in values if len(values[key]) > 1), key=lambda key: key != "agent")
         lead = (differing or self.series_keys)[0]
-        order = values[lead]
-        if lead == "agent":
-            own = {name: (agent_colour(name), agent_marker(name)) for name in order}
-        elif len(order) > len(PALETTE) or all(type(value) in (int, float) for value in order):
-            order.sort(key=lambda value: value if type(value) in (int, float) else float("-inf"))
-            own = {
-                value: (colour, place)
-                for place, (value, colour) in enumerate(zip(order, ramp(len(order)), strict=True))
-            }
-        else:
-            own = {value: (PALETTE[place], place) for place, value in enumerate(order)}
-        bases = {}
+        own, bases = _colours(lead, [value for value in values[lead] if value is not None]), {}
         for label, point in points.items():
             wishes = [colours.get(label), *(chosen(colours, key, point[key]) for key in [lead, *values])]
-            colour, marker = own[point[lead]]
+            colour, marker = own.get(point[lead]) or _colours("agent", [point["agent"]])[point["agent"]]
             bases[label] = next(filter(None, wishes), colour), marker
         return series_looks(bases)

@@ -75,7 +75,6 @@ _SETTINGS = {
     "axes.formatter.limits": (-5, 9),  # a power of ten above the axis would meet the title
     "lines.linewidth": 1.1,
     "lines.markersize": 3,
-    "savefig.dpi": 200,
     "pdf.fonttype": 42,  # journals refuse Type 3
     "text.parse_math": False,  # a $ in a user's name is a dollar sign
 }

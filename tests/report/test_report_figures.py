@@ -119,6 +119,12 @@ def test_no_band_no_baselines_and_the_users_limits(charted):
     assert (ax.get_ylim(), ax.get_xscale(), ax.get_xlim()[0]) == ((0, 50), "log", 0.01)
 
 
+def test_numbers_with_labels_are_joined_in_their_order(charted):
+    (ax,) = drawn(charted(f"noise.sigma=0.5,0,0.05 {SMALL} report.labels.0.5=high")).axes
+    assert [label.get_text() for label in ax.get_xticklabels()] == ["0", "0.05", "high"]
+    assert list(labelled(ax, "Q").get_xdata()) == [0, 1, 2] and labelled(ax, "Q").get_linestyle() == "-"
+
+
 def test_a_log_axis_keeps_a_noise_of_zero(charted):
     ax = drawn(charted(f"noise.sigma=0,0.05,0.5 {SMALL} report.xscale=log")).axes[0]
     assert ax.get_xscale() == "symlog" and ax.get_xlim()[0] < 0

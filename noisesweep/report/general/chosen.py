@@ -6,7 +6,7 @@ from dataclasses import replace
 from noisesweep.config.report_options import CURVE_METRICS, TIMES, OwnFigure, Plot
 from noisesweep.config.settings import TEST_METRICS
 from noisesweep.errors import NoisesweepError
-from noisesweep.report.cells import Result, distinct
+from noisesweep.report.cells import TUNED, Result, distinct
 from noisesweep.report.course import EPISODES, unit
 from noisesweep.report.document import Chart
 from noisesweep.report.general import curves, surfaces
@@ -75,7 +75,10 @@ def chart(view: View, name: str = MAIN) -> Chart:
 
 
 def shown_by(figure: OwnFigure, results: Sequence[Result]) -> list[Result]:
-    return [r for r in results if all(r.point[key] in values for key, values in figure.where.items())]
+    def has(result: Result, key: str) -> bool:
+        return (None if result.point[key] == TUNED else result.point[key]) in figure.where[key]
+
+    return [result for result in results if all(has(result, key) for key in figure.where)]
 
 
 def own_chart(figure: OwnFigure, results: Sequence[Result]) -> Chart:

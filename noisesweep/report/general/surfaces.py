@@ -43,15 +43,20 @@ def _point(view: View, result: Result, levels: dict[str, Kind]) -> dict[str, flo
 
 
 def _places(view: View, key: str) -> dict[Result, Any]:
-    """On the x axis: numbers or, if some value is a name or has a label, names."""
+    """On the x axis: numbers, labels of numbers, or else names."""
     if key == "agent":
         roles = (*(view.plot.series or ()), *(view.plot.panels or ()))
         return {result: view.agent(result, *roles) for result in view.results}
     values = {result: view.value(result, key) for result in view.results if result.point[key] is not None}
-    numbers = {result: values[result] for result in view.having(key)}
-    if len(numbers) == len(values) and not any(isinstance(value, str) for value in values.values()):
-        return numbers
-    return {result: show(value) for result, value in values.items()}
+    if len(view.having(key)) < len(values):
+        return {result: show(value) for result, value in values.items()}
+    return values
+
+
+def _in_order(view: View, key: str) -> pd.CategoricalDtype:
+    """The labels of a key's numbers."""
+    results = sorted(view.having(key), key=lambda result: result.point[key])
+    return pd.CategoricalDtype(list(dict.fromkeys(show(view.value(r, key)) for r in results)), ordered=True)
 
 
 def against(
@@ -61,6 +66,8 @@ def against(
     places = _places(view, key)
     rows = [view.place(result, key) | {x: at} | _point(view, result, levels) for result, at in places.items()]
     data, y = pd.DataFrame(rows), metric
+    if data[x].dtype.kind not in "iuf" and len(view.having(key)) == len(places):
+        data[x] = data[x].map(show).astype(_in_order(view, key))
     if metric == "mean_reward" and metric not in view.options.labels:
         y = "reward_per_" + "_or_".join(sorted(set(map(unit, places))))
     name, title = f"{metric}_by_{file_name(x)}", f"{view.words.title(y)} against {view.words.name(key)}"

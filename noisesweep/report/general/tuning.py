@@ -135,6 +135,5 @@ def _sensitivity(view: View, searches: Searches, key: str, metric: str) -> Chart
         caption += f" Scores are averaged over {', '.join(spoken(heading(axis)) for axis in pooled)}."
     log = "xy" if data[x].dtype.kind in "if" else "y"
     name = f"sensitivity_of_{metric}_to_{file_name(x)}"
-    return line_chart(
-        name, f"Sensitivity to {spoken(x)}", caption, data, x, metric, view.along(*pooled).looks, log
-    )
+    title, options = f"Sensitivity to {view.words.name(key)}", view.showing(key, metric).options
+    return line_chart(name, title, caption, data, x, metric, view.along(*pooled).looks, log, options=options)

@@ -15,7 +15,7 @@ from noisesweep.report.plots.charts import (
     some_panels,
 )
 from noisesweep.report.plots.marks import box_row, boxes, lines, split
-from noisesweep.report.plots.sheet import legend, new_figure, panel_grid
+from noisesweep.report.plots.sheet import legend, new_figure
 
 __all__ = [
     "BOXES",
@@ -30,7 +30,6 @@ __all__ = [
     "lines",
     "new_figure",
     "panel_chart",
-    "panel_grid",
     "some_panels",
     "split",
 ]

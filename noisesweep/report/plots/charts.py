@@ -11,7 +11,7 @@ from noisesweep.config.report_options import Limits, Plot, ReportOptions
 from noisesweep.report.document import Chart
 from noisesweep.report.plots import text
 from noisesweep.report.plots.heights import Heights
-from noisesweep.report.plots.marks import MOST_MARKED, boxes, heat_map, lines, split
+from noisesweep.report.plots.marks import MOST_MARKED, boxes, heat_map, is_ordered, lines, split
 from noisesweep.report.plots.scales import Scale, Span, finite, is_wide
 from noisesweep.report.plots.sheet import Sheet, stem
 from noisesweep.report.plots.ticks import tick
@@ -110,7 +110,7 @@ def panel_chart(
             _share_by_eye(sheet)
         shown = {name for rows in panels.values() for name in rows["series"].unique()}
         entries = {name: look for name, look in looks.items() if name in shown}
-        ticks_say = categories and (data[categories] == data["series"]).all()
+        ticks_say = categories and (data[categories].astype(str) == data["series"]).all()
         figure = sheet.finish(*labels, {} if ticks_say else entries, _marks(sheet.axes, options))
         if heights:
             heights.note_the_rest(sheet)
@@ -150,11 +150,12 @@ def line_chart(
             scale.apply(ax, "x")
         lines(ax, rows, x, y, looks, curve)
         if scale and len(places := scale.positions(rows[x])):
-            ax.set_xlim(Span(scale, places.min(), places.max()).limits(options.plot.xlim))
+            spare = 0 if curve else 0.03  # for the points that are moved aside
+            ax.set_xlim(Span(scale, places.min(), places.max()).limits(options.plot.xlim, spare, spare))
 
-    if not numeric:
+    if not is_ordered(data[x]):
         looks = {name: look | {"linestyle": ""} for name, look in looks.items()}
-    elif data.groupby(["panel", "series"]).size().min() > MOST_MARKED:
+    elif numeric and data.groupby(["panel", "series"]).size().min() > MOST_MARKED:
         looks = {name: look | {"marker": ""} for name, look in looks.items()}
     about, labels = (name, title, caption, data), (words.axis(x), words.axis(y))
     return panel_chart(*about, paint, labels, looks, columns, options=options, x=x, y=y, log="y" in log)

@@ -28,6 +28,10 @@ def split(data: pd.DataFrame, column: str) -> dict[Any, pd.DataFrame]:
     return dict(iter(data.groupby(column, sort=False)))
 
 
+def is_ordered(values: pd.Series) -> bool:
+    return values.dtype.kind in "iuf" or isinstance(values.dtype, pd.CategoricalDtype)
+
+
 def _named(ax: Axes, name: str) -> Look:
     """Of a mark that a panel may have many times, and its legend once."""
     return {"gid": name, "label": "_" * any(line.get_gid() == name for line in ax.lines) + name}
@@ -137,14 +141,15 @@ def _categories(ax: Axes, rows: pd.DataFrame, places: np.ndarray, half: float, n
 
 
 def points(ax: Axes, data: pd.DataFrame, x: str, y: str, looks: Looks) -> None:
-    """Over the categories of x, the series side by side."""
+    """Over the categories of x, the series side by side. Lines join categories that have an order."""
+    data = data.sort_values(x, kind="stable") if is_ordered(data[x]) else data
     names = list(data[x].unique())
     crowded = data.duplicated(x).any()
     beside = pd.factorize(data["series"])[0] if crowded else np.zeros(len(data))
-    gap = min(0.8 / (beside.max() + 1), 0.25) if crowded else 0.8
-    data = data.assign(place=data[x].map(names.index) + gap * (beside - beside.max() / 2))
+    gap = min(0.8 / (beside.max() + 1), 0.05 if is_ordered(data[x]) else 0.25) if crowded else 0.8
+    data = data.assign(place=np.array(list(map(names.index, data[x]))) + gap * (beside - beside.max() / 2))
     for name, rows in split(data, "series").items():
-        look = looks[name] | {"linestyle": "", "markersize": 4}
+        look = looks[name] | {"markersize": 4} | ({} if is_ordered(data[x]) else {"linestyle": ""})
         _series(ax, name, rows["place"], rows, y, look, band=0)
         _crosses(ax, _diverged(rows)["place"], _diverged(rows)[y], look["color"])
     _categories(ax, data, data["place"].to_numpy(), gap / 2, list(map(str, names)))

@@ -42,25 +42,6 @@ def _columns(titles: Sequence[str], most: int) -> int:
     return math.ceil(count / math.ceil(count / min(most, 4)))
 
 
-def _grid(figure: Figure, count: int, columns: int) -> list[Axes]:
-    grid = figure.add_gridspec(math.ceil(count / columns), columns)
-    return [figure.add_subplot(grid[place]) for place in range(count)]
-
-
-def panel_grid(
-    titles: Sequence[str], columns: int | None = None, height: float = 1.75
-) -> tuple[Figure, list[Axes]]:
-    """Plain panels, for a figure that is laid out by hand."""
-    columns = columns or _columns(titles, 5)
-    rows = math.ceil(len(titles) / columns)
-    figure, size = new_figure(rows * height + (1.2 if rows == 1 else 0.6)), SMALL if columns > 3 else NORMAL
-    axes = _grid(figure, len(titles), columns)
-    for ax, title in zip(axes, titles, strict=True):
-        # A fixed y spares a costly search for one.
-        ax.set_title(text.wrapped(title, WIDTH / columns - 2 * GAP, size), y=1, size=size)
-    return figure, axes
-
-
 def _arranged(names: Iterable[str], room: float) -> tuple[list[str], int]:
     """A legend's labels, and the most columns in which they fit."""
     labels = [text.wrapped(name, min(room, WIDTH / 2) - HANDLE, SMALL) for name in names]
@@ -116,7 +97,8 @@ class Sheet:
         self.columns = min(columns, most) if columns else _columns(titles, most)
         self._rows = math.ceil(len(titles) / self.columns)
         self.figure = new_figure(1, width)
-        self.axes = _grid(self.figure, len(titles), self.columns)
+        grid = self.figure.add_gridspec(self._rows, self.columns)
+        self.axes = [self.figure.add_subplot(grid[place]) for place in range(len(titles))]
         self.room = max(self._inner / self.columns - Y_TICKS - GAP / 2, LOWEST)  # a panel's width, at least
         self.tall = 0.0  # its height, once finished
 
