@@ -48,6 +48,7 @@ plugins:
 nav:
   - Start:
       - Overview: index.md
+      - Tutorial: tutorial.md
       - Glossary: glossary.md
   - Define a task:
       - Your own maze: maps.md
@@ -67,6 +68,7 @@ nav:
   - Read the results:
       - Reports: reports.md
       - Figures: figures.md
+      - Statistics: statistics.md
       - Baselines and solvers: solvers.md
       - The store: store.md
   - Shipped studies:
