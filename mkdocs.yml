@@ -40,7 +40,6 @@ plugins:
             heading_level: 3
             members_order: source
             show_bases: false
-            show_if_no_docstring: true
             show_labels: false
             show_root_toc_entry: false
             show_source: false

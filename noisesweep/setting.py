@@ -14,7 +14,7 @@ ALWAYS = ...  # as `neutral`: the setting is in a cell's id whatever its value
 
 @dataclass(frozen=True)
 class Setting:
-    """A key that can be swept. A plugin gives its name, default and meaning, and perhaps its range."""
+    """A key that can be swept. A plugin writes `Setting(name, default, meaning, low=..., high=...)`."""
 
     name: str
     default: Any  # its type is the setting's: write 0.0 for a float and 0 for a whole number

@@ -41,7 +41,7 @@ class Truth(NamedTuple):
 
 @dataclass(frozen=True)
 class Sizes:
-    """What `state`, `encode` and `features` are told: a part's settings, and the sizes of the world."""
+    """A part's `settings`, the number of `features` that it gets, and the world's `actions` and `states`."""
 
     features: int  # of what the part is handed
     actions: int

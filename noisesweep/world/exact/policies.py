@@ -16,14 +16,14 @@ LONGEST_MEAN = 1e12  # steps; past it, an uncut episode's chance of ending drown
 
 
 class Passage(NamedTuple):
-    """The probability of reaching a goal, and the mean steps to it among the episodes that do."""
+    """The `probability` of reaching a goal, and the mean `time` to it among the episodes that do."""
 
     probability: float
     time: float
 
 
 class Episode(NamedTuple):
-    """An episode's probability of reaching a goal, its mean length and its mean reward."""
+    """An episode's probability of `success`, its mean `length` and its mean `reward`."""
 
     success: float
     length: float

@@ -16,7 +16,7 @@ NOTHING = 1e-200
 
 
 class Solution(NamedTuple):
-    """Both are by state and action. Actions that tie are as likely, and a missing one's value is -inf."""
+    """A `policy` and its `values`, by state and action. Ties are shared, and a missing action is -inf."""
 
     policy: np.ndarray
     values: np.ndarray
