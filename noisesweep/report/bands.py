@@ -16,7 +16,9 @@ MEANINGS = {
 }
 
 
-def band(kind: str, values: np.ndarray, bounds: Callable[[], Sequence[Bounds]]) -> dict[str, np.ndarray]:
+def band(
+    kind: str, values: np.ndarray, bounds: Callable[[], Sequence[Bounds]] = list
+) -> dict[str, np.ndarray]:
     """`low` and `high`, of values by run and point. Only an interval needs each point's `bounds`."""
     runs = pd.DataFrame(values)
     if kind == "none":

@@ -15,6 +15,7 @@ from noisesweep.report.build import draw
 from noisesweep.report.cells import results_of
 from noisesweep.report.document import Report
 from noisesweep.report.general import chosen
+from noisesweep.report.plots import text
 from noisesweep.report.style import styled
 from noisesweep.studies import build_report
 from noisesweep.sweep.run import open_sweep
@@ -145,7 +146,7 @@ def test_a_far_baseline_is_named_at_the_edge_and_sets_no_scale(charted):
     chart = charted(CLIFF)
     (ax,) = drawn(chart).axes
     assert ax.get_ylim()[0] > 2 * chart.data["low"].min()
-    assert [text.get_text() for text in ax.texts] == ["↓ chance: −65,375"]
+    assert [note.get_text() for note in ax.texts] == ["↓ chance: −65,375"]
 
 
 @pytest.mark.parametrize(
@@ -192,15 +193,21 @@ def test_a_figure_is_saved_at_its_size(charted):
         drawn(charted(GRID, "report.width=single", "report.height=1in"))
 
 
+def test_a_long_file_name_wraps_at_its_underscores():
+    name = "the_maze_that_we_used_in_the_second_experiment"
+    *lines, last = text.wrapped(name, 1.2, 7).split("\n")
+    assert lines and all(line.endswith("_") for line in lines) and "".join([*lines, last]) == name
+
+
 def test_the_check_of_legibility_finds_faults():
     figure = Figure(figsize=(2, 2))
-    for x, y, text, size in [
+    for x, y, word, size in [
         (0.1, 0.5, "one", 8),
         (0.12, 0.5, "two", 8),
         (0.95, 0.9, "edge", 8),
         (0.1, 0.1, "wee", 5),
     ]:
-        figure.text(x, y, text, size=size)
+        figure.text(x, y, word, size=size)
     assert faults(figure) == ["'wee' is under 7 pt", "'edge' is clipped", "'one' overprints 'two'"]
 
 

@@ -1,3 +1,5 @@
+import itertools
+import math
 from dataclasses import replace
 
 import pytest
@@ -6,7 +8,7 @@ from matplotlib.colors import to_hex
 from noisesweep.config.report_options import Plot, ReportOptions
 from noisesweep.errors import NoisesweepError
 from noisesweep.report.cells import results_of
-from noisesweep.report.style import AGENTS, agent_looks
+from noisesweep.report.style import AGENTS, NEAR, agent_looks
 from noisesweep.report.view import View
 from noisesweep.sweep.run import open_sweep
 
@@ -64,3 +66,6 @@ def test_a_plugin_keeps_its_colour_in_any_company_and_looks_like_no_other():
     for name in names:
         assert together[name]["color"] == backwards[name]["color"] == agent_looks({name: name})[name]["color"]
     assert len({look["color"] for look in together.values()}) == len(names)
+    for pair in itertools.combinations((f"mine_{number}" for number in range(30)), 2):
+        one, other = agent_looks({name: name for name in pair}).values()
+        assert math.dist(one["color"], other["color"]) >= NEAR or one["linestyle"] != other["linestyle"]

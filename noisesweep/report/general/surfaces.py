@@ -36,8 +36,10 @@ def _point(view: View, result: Result, levels: dict[str, Kind]) -> dict[str, flo
     metric, per = view.metric, 1
     if metric == "mean_reward":
         metric, per = "cumulative_reward", result.cell[f"train.{unit(result)}s"]
-    ends = band(view.plot.band or "ci", result.runs[[metric]].to_numpy(), lambda: [result.bounds(metric)])
-    point = {view.metric: result.estimate(metric).value, **{name: end[0] for name, end in ends.items()}}
+    point = result.estimate(metric).columns(view.metric)
+    if view.plot.band and view.plot.band != "ci":
+        ends = band(view.plot.band, result.runs[[metric]].to_numpy())
+        point = {view.metric: point[view.metric], **{name: end[0] for name, end in ends.items()}}
     point |= result.levels(metric, levels) if view.plot.baselines else {}
     return {name: value / per for name, value in point.items()} | {"diverged": result.diverged}
 

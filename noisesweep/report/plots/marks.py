@@ -60,7 +60,7 @@ def _series(ax: Axes, name: str, x: Any, rows: pd.DataFrame, y: str, look: Look,
 
 def _aside(ax: Axes, marks: Sequence[Artist], place: int, count: int) -> None:
     """Moves a series on paper, not in its data, so that no error bar hides another."""
-    inches = min(2, 10 / count) * (place - (count - 1) / 2) / 72
+    inches = min(2, 7 / count) * (place - (count - 1) / 2) / 72
     for mark in marks:
         mark.set_transform(ax.transData + ScaledTranslation(inches, 0, ax.figure.dpi_scale_trans))
 

@@ -43,13 +43,14 @@ def _columns(titles: Sequence[str], most: int) -> int:
 
 
 def _arranged(names: Iterable[str], room: float) -> tuple[list[str], int]:
-    """A legend's labels, and the most columns in which they fit."""
+    """A legend's labels, and the columns that fill the fewest rows most evenly."""
     labels = [text.wrapped(name, min(room, WIDTH / 2) - HANDLE, SMALL) for name in names]
 
     def fits(count: int) -> bool:
         return sum(text.width("\n".join(labels[i::count]), SMALL) + HANDLE for i in range(count)) <= room
 
-    return labels, next(filter(fits, range(len(labels), 1, -1)), 1)
+    counts = [1, *filter(fits, range(2, len(labels) + 1))]
+    return labels, min(counts, key=lambda count: math.ceil(len(labels) / count))
 
 
 def _legend(figure: Figure, entries: Looks, side: str = "upper") -> float:

@@ -29,11 +29,14 @@ def height(text: str, size: float) -> float:
 
 
 def wrapped(text: str, room: float, size: float) -> str:
-    """A line break of its own is kept. A word is split only if it is too long by itself."""
+    """Its own line breaks stay. A word that is too long is split, at underscores if it has any."""
     if "\n" in text:
         return "\n".join(wrapped(line, room, size) for line in text.split("\n"))
-    fitted, letters = text, len(text)
+    loose = " ".join(
+        word.replace("_", "_\v") if width(word, size) > room else word for word in text.split(" ")
+    )
+    fitted, letters = text, len(loose)
     while letters > 1 and (excess := width(fitted, size) / room) > 1:
         letters = max(1, min(letters - 1, int(1.3 * letters / excess)))
-        fitted = textwrap.fill(text, letters)
+        fitted = textwrap.fill(loose, letters, replace_whitespace=False).replace("\v", "")
     return fitted
