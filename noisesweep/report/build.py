@@ -9,7 +9,7 @@ from noisesweep import seeds
 from noisesweep.config.plan import Plan
 from noisesweep.config.report_options import Plot
 from noisesweep.errors import NoisesweepError
-from noisesweep.report.cells import Result, distinct, results_of
+from noisesweep.report.cells import Result, distinct, grouped, results_of
 from noisesweep.report.document import Chart, Report
 from noisesweep.report.general import (
     after_training,
@@ -27,6 +27,7 @@ from noisesweep.report.general import (
 from noisesweep.report.style import styled
 from noisesweep.report.view import View
 from noisesweep.report.words import Words
+from noisesweep.sweep.baselines import metric_of
 from noisesweep.sweep.run import open_sweep
 
 # A study's own report, and the results that it covers.
@@ -80,9 +81,11 @@ def _general(results: list[Result], plan: Plan) -> Report:
     report = answers.report(results) + recovery.report(trained)
     report += summary.report(trained) + after_training.report(View(results))
     if unshown := _unshown(results, plan):
-        main = chosen.settled(unshown, plot)
+        worlds = grouped(unshown, lambda result: plot.metric or plot.x or metric_of(result.cell)).values()
+        main, *others = (chosen.settled(own, plot) for own in worlds)  # each under its own metric
         view = View(distinct(unshown), chosen.in_training(unshown, replace(plot, x=main.plot.x)))
-        report.charts.insert(0, chosen.chart(main))
+        named = {chosen.MAIN: main} | {f"{chosen.MAIN}_{n}": other for n, other in enumerate(others, 2)}
+        report.charts[:0] = [chosen.chart(each, name) for name, each in named.items()]
         report += after_training.charts(View(unshown)) + curves.report(view) + surfaces.report(view)
     return report
 

@@ -14,6 +14,7 @@ from noisesweep.report.lineup import Lineup
 from noisesweep.report.statistics import Estimate
 
 MOST_WORLDS = 6
+MOST_LEADERS = 2  # of one world, where there are too many settings to tell each
 
 
 def merit(metric: str) -> int:
@@ -92,20 +93,27 @@ def by_world(lineup: Lineup, contests: Iterable[Contest]) -> list[list[Contest]]
 
 
 def leads(lineup: Lineup, contests: Sequence[Contest], most: int) -> list[Wins]:
-    """Of one world: each contest's leader if so many can be told, and else those that lead most often."""
+    """Of one world: each contest's leader if so many can be told, and else those that beat most learners."""
     tops = {contest: next(iter(contest.wins.values())) for contest in contests if contest.wins}
     if len(tops) <= most:
         return [Wins({contest: duels}) for contest, duels in tops.items()]
-    found = []
-    leaders = grouped(tops.values(), lambda duels: lineup.name(duels[0].ahead))
-    for name, own in sorted(leaders.items(), key=lambda each: -len(each[1]))[: min(most, 3)]:
-        counts = Counter(frozenset(lineup.name(duel.behind) for duel in duels) for duels in own)
-        beaten = max(counts, key=lambda names: counts[names] * len(names))
-        wins = {
-            contest: [duel for duel in duels if lineup.name(duel.behind) in beaten]
-            for contest in tops
-            for winner, duels in contest.wins.items()
-            if lineup.name(winner) == name
-        }
-        found.append(Wins({contest: duels for contest, duels in wins.items() if len(duels) == len(beaten)}))
-    return found
+    records = Counter(
+        (lineup.name(duels[0].ahead), frozenset(lineup.name(duel.behind) for duel in duels))
+        for duels in tops.values()
+    )
+    aimless = {lineup.name(r) for contest in tops for r in contest.scores if r.cell["agent"] == "random"}
+    told: dict[str, frozenset[str]] = {}
+    for name, beaten in sorted(records, key=lambda r: (-records[r] * len(r[1] - aimless), -records[r])):
+        told.setdefault(name, beaten)
+    return [_wins(lineup, tops, *record) for record in list(told.items())[: min(most, MOST_LEADERS)]]
+
+
+def _wins(lineup: Lineup, contests: Iterable[Contest], name: str, beaten: frozenset[str]) -> Wins:
+    """At every setting at which it beats them all."""
+    wins = {
+        contest: [duel for duel in duels if lineup.name(duel.behind) in beaten]
+        for contest in contests
+        for winner, duels in contest.wins.items()
+        if lineup.name(winner) == name
+    }
+    return Wins({contest: duels for contest, duels in wins.items() if len(duels) == len(beaten)})

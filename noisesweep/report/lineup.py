@@ -18,12 +18,12 @@ def is_noise(key: str) -> bool:
     return key.startswith(("noise.", "test.noise."))
 
 
-def joined(words: Iterable[str], others: str = "others", most: int = MOST_LISTED) -> str:
+def joined(words: Iterable[str], last: str = "and") -> str:
     """a, b and c; or a, b, c and 5 others."""
     words = list(words)
-    if len(words) > most:
-        words[most - 1 :] = [f"{len(words) - most + 1:,} {others}"]
-    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+    if len(words) > MOST_LISTED:
+        words[MOST_LISTED - 1 :] = [f"{len(words) - MOST_LISTED + 1:,} others"]
+    return f" {last} ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
 def divergence(results: Iterable[Result]) -> str:
@@ -115,7 +115,7 @@ class Lineup:
         return f"in {len(ours):,} of {len(every):,} settings (one is {self._phrases(keys, some[:1], among)})"
 
     def _phrases(self, keys: Sequence[str], some: Sequence[Result], among: Sequence[Result]) -> str:
-        phrases = {key: self._phrase(key, some, among) for key in keys}
+        phrases = {key: self._phrase(key, some, among, "or" if keys[1:] else "and") for key in keys}
         groups = {
             "for": [key for key in keys if key == "agent"],
             "at": list(filter(is_noise, keys)),
@@ -124,15 +124,15 @@ class Lineup:
         lists = {word: joined(filter(None, map(phrases.get, own))) for word, own in groups.items()}
         return " ".join(f"{word} {text}" for word, text in lists.items() if text)
 
-    def _phrase(self, key: str, some: Sequence[Result], among: Sequence[Result]) -> str:
+    def _phrase(self, key: str, some: Sequence[Result], among: Sequence[Result], last: str) -> str:
         ours, every = ({self._setting(r)[key]: r for r in each} for each in (some, among))
         if len(ours) == len(every) > 2:
             return f"every {self.view.words.name(key)}"
         values, tried = ([value for value in each if value is not None] for each in (ours, every))
         if not values or key == "agent":
-            return joined(values)
+            return joined(values, last)
         if all(type(value) in (int, float) for value in tried):
             values.sort()
             if len(values) == sum(values[0] <= value <= values[-1] for value in tried) > 2:
                 return f"{self.view.phrase(ours[values[0]], key)} to {show(values[-1])}"
-        return joined([self.view.phrase(ours[values[0]], key), *map(show, values[1:])])
+        return joined([self.view.phrase(ours[values[0]], key), *map(show, values[1:])], last)

@@ -58,10 +58,12 @@ def test_runs_that_end_alike_are_told_apart_by_their_whole_training(answered):
     assert any(re.search(r"Dyna-Q \(.*\) beats Q \(.*\) in mean length", text) for text in findings[:2])
 
 
-def test_a_world_keeps_its_metric_beside_others(answered):
+def test_a_world_keeps_its_metric_beside_others(answered, reported):
     line = "agent=q,random train.episodes=30 seeds.count=8"
     whole = answered("env=u_maze,t_maze", *line.split())[1]["differences"]
     assert list(whole["metric"]) == ["final length", "cumulative reward"]
+    charts = reported("env=u_maze,t_maze noise.slip=0,0.1", *line.split())[2]
+    assert "final_length" in charts["main"] and "cumulative_reward" in charts["main_2"]
     for row, env in enumerate(["u_maze", "t_maze"]):
         alone = answered(f"env={env} {line}")[1]["differences"]
         assert (
@@ -137,7 +139,7 @@ def test_where_is_true_of_just_those_settings(planned):
         return Lineup(view).where(some, view.results)
 
     assert where(lambda slip, T: slip > 0 and T == 1) == "at T=1 and slip=0.1 to 0.3"
-    assert where(lambda slip, T: slip != 0.1) == "at every T and slip=0, 0.2 and 0.3"
+    assert where(lambda slip, T: slip != 0.1) == "at every T and slip=0, 0.2 or 0.3"
     assert where(lambda slip, T: T == 2 or slip == 0) == "at T=2, and in 2 other settings"
     assert where(lambda slip, T: round(slip * 10) == T) == "in 3 of 12 settings (one is at T=0 and slip=0)"
 

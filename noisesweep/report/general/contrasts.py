@@ -99,7 +99,11 @@ def _setting(view: View, case: Case) -> dict[str, Any]:
     unasked = [key for key in view.axes if (is_noise(key) or key in WORLD) and key not in compared]
     setting = {}
     for key in dict.fromkeys([*case.keys, *unasked]):
-        values = list(dict.fromkeys(view.value(r, key) for r in case.sides if r.point[key] is not None))
+        having = [result for result in case.sides if result.point[key] is not None]
+        named = (
+            view.agent(r, *case.keys, *compared) if key == "agent" else view.value(r, key) for r in having
+        )
+        values = list(dict.fromkeys(named))
         if len(values) > (key not in case.keys):
             setting[key] = values[0] if len(values) == 1 else " vs ".join(map(show, values))
     return setting
@@ -128,7 +132,11 @@ def _row(view: View, case: Case) -> dict[str, Any]:
 def _sentence(view: View, case: Case, p: float, verdict: str) -> str:
     gap, what = case.found.estimate, view.words.name(case.metric)
     setting = _setting(view, case)
-    place = [view.words.setting(key, value) for key, value in setting.items() if key not in WORLD]
+    place = [
+        value if key == "agent" else view.words.setting(key, value)
+        for key, value in setting.items()
+        if key not in WORLD
+    ]
     worlds = dict.fromkeys(map(view.world, case.sides))
     where = ", ".join([*(worlds if len(worlds) == 1 else ()), *place])
     lead = noted(f"Planned contrast {case.contrast.name}", where)

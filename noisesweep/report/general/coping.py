@@ -153,11 +153,15 @@ class _Story:
 def sentences(lineup: Lineup, responses: Sequence[Response]) -> Sentences:
     """For each world and noise, by the first metric that has an answer."""
     alike = grouped(responses, lambda each: (lineup.world(each.sample), each.key))
-    share, (better, others) = max(MOST_SENTENCES // max(len(alike), 1), 1), Sentences([], [])
+    share = max(MOST_SENTENCES // max(len(alike), 1), 1)
+    first: list[str] = []
+    second, hollow, others = [], [], []
     for own in alike.values():
-        if len(better) >= MOST_SENTENCES:
+        if len(first) >= MOST_SENTENCES:
             break
-        stories = [_Story(lineup, some) for some in grouped(own, lambda each: each.metric).values()]
-        better += next(filter(None, (story.better(share) for story in stories)), [])
-        others += stories[0].hollow() + stories[0].without_a_pair()
-    return Sentences(better[:MOST_SENTENCES], others[:MOST_SENTENCES])
+        story, *later = (_Story(lineup, some) for some in grouped(own, lambda each: each.metric).values())
+        first += (better := story.better(share))
+        second += later[0].better(share) if later and not better else []
+        hollow += story.hollow()
+        others += story.without_a_pair()
+    return Sentences((first + second)[:MOST_SENTENCES], (hollow[:1] + others)[:MOST_SENTENCES])

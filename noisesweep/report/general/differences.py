@@ -100,8 +100,8 @@ def too_few_seeds(table: Table) -> list[str]:
     if not tests or not seeds.all() or tests * 2 * 0.5 ** seeds.max() < LEVEL:
         return []
     needed = int(np.log2(2 * tests / LEVEL)) + 1
-    among = f" among {tests:,} comparisons" * (tests > 1)
-    return [Caution(f"With {seeds.max()} seeds no difference can be resolved{among}; that takes {needed}.")]
+    text = f"With {seeds.max()} seeds no row of the table {table.name} can be resolved."
+    return [Caution(f"{text} That takes {needed} or more.")]
 
 
 def shared_metrics(lineup: Lineup, own: Callable[[Result], Sequence[str]]) -> dict[Result, Sequence[str]]:

@@ -14,6 +14,7 @@ from noisesweep.report import censored
 from noisesweep.report.cells import Result
 from noisesweep.report.document import Caution, Chart, Report, Table
 from noisesweep.report.general.differences import pairs, tested
+from noisesweep.report.lineup import divergence, noted
 from noisesweep.report.plots import line_chart, split
 from noisesweep.report.statistics import Estimate, first_true, moving_average, percent_interval
 from noisesweep.report.view import View
@@ -160,6 +161,7 @@ def _units(results: Iterable[Result]) -> str:
 def _findings(view: View, cases: list[tuple[Result, pd.DataFrame]], rows: pd.DataFrame) -> list[str]:
     findings = []
     titled = rows.assign(
+        agent=[noted(view.agent(result), divergence([result])) for result, _ in cases],
         panel=[_title(view.panel(case[0]), *case) for case in cases],
         unit=[_units([result]) for result, _ in cases],
     )

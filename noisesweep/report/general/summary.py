@@ -8,11 +8,12 @@ from noisesweep.config.settings import TEST_METRICS
 from noisesweep.report.cells import BETTER, NO_BETTER, UNKNOWN, UNRESOLVED, Result, grouped
 from noisesweep.report.contests import MOST_WORLDS, amount, mean_words
 from noisesweep.report.document import Caution, Report, Table
-from noisesweep.report.lineup import Lineup, divergence, joined, noted
+from noisesweep.report.lineup import MOST_LISTED, Lineup, divergence, joined, noted
 from noisesweep.report.statistics import present, sem
 from noisesweep.report.style import CEILING
 from noisesweep.report.view import View
 
+MOST_DIVERGED = 12  # agents on worlds
 ALWAYS = ("final_length", "cumulative_reward", "final_reward")
 
 
@@ -80,7 +81,7 @@ def means(view: View, metrics: Mapping[Result, str]) -> list[str]:
     return sentences
 
 
-def _named(view: View, some: Sequence[Result]) -> str:
+def _named(view: View, some: Sequence[Result], most: int = MOST_LISTED) -> str:
     """Each agent, with where on each world."""
     lineup, phrases = Lineup(view, ["agent"]), []
     every = grouped(view.results, lambda result: (lineup.world(result), lineup.name(result)))
@@ -88,8 +89,8 @@ def _named(view: View, some: Sequence[Result]) -> str:
     for (world, name), own in grouped(some, lambda r: (lineup.world(r), lineup.name(r))).items():
         words = [name, f"on {world}" * several, lineup.where(own, every[world, name])]
         phrases.append(noted(" ".join(filter(None, words)), divergence(own)))
-    rest = len(phrases) - MOST_WORLDS
-    return "; ".join(phrases[:MOST_WORLDS]) + f"; and {rest:,} more in the tables" * (rest > 0)
+    rest = len(phrases) - most
+    return "; ".join(phrases[:most]) + f"; and {rest:,} more in the tables" * (rest > 0)
 
 
 def _against_chance(view: View) -> list[str]:
@@ -118,7 +119,9 @@ def cautions(view: View) -> list[str]:
     findings = _against_chance(view)
     if diverged := [result for result in results if result.diverged]:
         findings.append(
-            Caution(f"Values diverged, and those runs stay in every mean: {_named(view, diverged)}.")
+            Caution(
+                f"Runs whose values diverged stay in every mean: {_named(view, diverged, MOST_DIVERGED)}."
+            )
         )
     else:
         findings.append("No run diverged.")

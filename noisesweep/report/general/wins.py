@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from noisesweep.report import paired
 from noisesweep.report.cells import Result, grouped
 from noisesweep.report.contests import (
-    MOST_WORLDS,
     Contest,
     Duel,
     Wins,
@@ -104,22 +103,21 @@ def _at_several(lineup: Lineup, lead: Wins) -> str:
 def resolved(lineup: Lineup, contests: Sequence[Contest], most: int = MOST_SENTENCES) -> list[str]:
     """A sentence for each setting or, past `most`, for those that lead at most settings of each world."""
     worlds = by_world(lineup, (contest for contest in contests if contest.wins))
-    share = most if sum(map(len, worlds)) <= most else max(most // len(worlds), 2 - (len(worlds) > 3))
+    share = most if sum(map(len, worlds)) <= most else max(most // len(worlds), 1)
     sentences = [
         (_at_several if len(lead.wins) > 1 else _at_one_setting)(lineup, lead)
-        for own in worlds[:MOST_WORLDS]
+        for own in worlds[:most]
         for lead in leads(lineup, own, share)
     ]
-    if rest := dict.fromkeys(lineup.world(own[0].sample) for own in worlds[MOST_WORLDS:]):
-        sentences.append(f"The table of differences says who is ahead on {joined(rest)}.")
+    if rest := dict.fromkeys(lineup.world(own[0].sample) for own in worlds[most:]):
+        sentences.append(f"The tables of differences say who is ahead on {joined(rest)}.")
     return sentences
 
 
 def unresolved(lineup: Lineup, contests: Sequence[Contest], most: int = 2) -> list[str]:
     """A sentence for the settings of a world at which no pair is told apart."""
     sentences = []
-    open_ones = (c for c in contests if not c.wins and all(result.count > 1 for result in c.scores))
-    for own in by_world(lineup, open_ones)[:most]:
+    for own in by_world(lineup, (contest for contest in contests if not contest.wins))[:most]:
         among, metric = _in_world(lineup, own[0]), own[0].metric
         duels = [duel for contest in own for duel in contest.duels]
         gap = max(duels, key=lambda duel: duel.lead.value)
@@ -137,5 +135,6 @@ def unresolved(lineup: Lineup, contests: Sequence[Contest], most: int = 2) -> li
             where = f" {lineup.where([gap.ahead], among)}" * (len(own) > 1)
             text = f"no difference in {name} is resolved. The widest is {size}, between {ahead} and {behind}"
             text += where
-        sentences.append(f"{opening}, {text}{', too little among so many tests' * (gap.lead.low > 0)}.")
+        discounted = ", which does not survive the correction for several tests" * (gap.lead.low > 0)
+        sentences.append(f"{opening}, {text}{discounted}.")
     return sentences
