@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from noisesweep.config.report_options import CURVE_METRICS, TIMES, OwnFigure, Plot
+from noisesweep.config.report_options import CURVE_METRICS, TIMES, Contrast, OwnFigure, Plot
 from noisesweep.config.settings import TEST_METRICS
 from noisesweep.errors import NoisesweepError
 from noisesweep.report.cells import TUNED, Result, distinct
@@ -74,7 +74,7 @@ def chart(view: View, name: str = MAIN) -> Chart:
     return replace(surfaces.against(view, x, view.metric), name=name)
 
 
-def shown_by(figure: OwnFigure, results: Sequence[Result]) -> list[Result]:
+def shown_by(figure: OwnFigure | Contrast, results: Sequence[Result]) -> list[Result]:
     def has(result: Result, key: str) -> bool:
         return (None if result.point[key] == TUNED else result.point[key]) in figure.where[key]
 

@@ -12,6 +12,7 @@ from noisesweep.report import paired
 from noisesweep.report.cells import Result, distinct, grouped
 from noisesweep.report.contests import amount, mean_words, size
 from noisesweep.report.document import Caution, Report, Table
+from noisesweep.report.general.chosen import shown_by
 from noisesweep.report.general.coping import p_words
 from noisesweep.report.general.differences import GUARDED, METHOD, corrected, formats, too_few_seeds
 from noisesweep.report.lineup import WORLD, Lineup, divergence, is_noise, noted
@@ -77,9 +78,9 @@ def _metrics(contrast: Contrast, view: View, result: Result) -> Sequence[str]:
 
 
 def _cases(contrast: Contrast, view: View) -> Iterator[Case]:
-    where = contrast.where.items()
-    chosen = [r for r in view.results if all(r.point[key] in values for key, values in where)]
-    corners = grouped(chosen, lambda result: tuple(result.point[key] for key in contrast.compare))
+    corners = grouped(
+        shown_by(contrast, view.results), lambda result: tuple(result.point[key] for key in contrast.compare)
+    )
     sides = [
         distinct(corners.get(corner, []), lambda result: _metrics(contrast, view, result)[0])
         for corner in itertools.product(*contrast.compare.values())
