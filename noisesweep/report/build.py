@@ -10,7 +10,7 @@ from noisesweep.config.plan import Plan
 from noisesweep.config.report_options import Plot
 from noisesweep.errors import NoisesweepError
 from noisesweep.report.cells import Result, distinct, grouped, results_of
-from noisesweep.report.document import Chart, Report
+from noisesweep.report.document import Caution, Chart, Report
 from noisesweep.report.general import (
     after_training,
     answers,
@@ -44,8 +44,10 @@ def build(plan: Plan, seed: int | None = None, layout: Layout | None = None) -> 
     if outdated := len(sweep.outdated):
         report.findings.insert(
             0,
-            f"The runs of {outdated:,} of the {len(results):,} conditions are from an older version of"
-            " noisesweep, and may differ now. Run the sweep again to replace them.",
+            Caution(
+                f"The runs of {outdated:,} of the {len(results):,} conditions are from an older version of"
+                " noisesweep, and may differ now. Run the sweep again to replace them."
+            ),
         )
     done = set(covered)
     if others := [result for result in results if result not in done]:

@@ -1,10 +1,12 @@
 """The page that links all of a store's reports. It is made from their own pages, so it keeps no list."""
 
 import html
+import os
 import re
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
+from urllib.parse import quote
 
 from noisesweep.report.folder import PAGE, replace_ours
 from noisesweep.report.rendering import render
@@ -42,12 +44,9 @@ def _entry(folder: Path) -> dict[str, Card]:
     pages = [page for page in folder.glob("index*.html") if re.fullmatch(r"index(\.new)*", page.stem)]
     for page in sorted(pages, reverse=True):
         if card := _card(page):
-            found = (folder / card.thumbnail).is_file()
-            return {
-                f"{folder.name}/{page.name}": card._replace(
-                    thumbnail=f"{folder.name}/{card.thumbnail}" * found
-                )
-            }
+            link, found = quote(os.fsencode(folder.name)), (folder / card.thumbnail).is_file()
+            thumbnail = f"{link}/{quote(os.fsencode(card.thumbnail))}" * found
+            return {f"{link}/{page.name}": card._replace(thumbnail=thumbnail)}
     return {}
 
 
@@ -55,7 +54,7 @@ def _card(page: Path) -> Card | None:
     with page.open("rb") as file:
         head = file.read(HEAD).decode("utf-8", "replace")
     fields = dict(_META.findall(head))
-    if old := _WITHOUT_CARD.search(head):
+    if "command" not in fields and (old := _WITHOUT_CARD.search(head)):
         figures = (f"figures/{path.name}" for path in page.parent.glob("figures/*.png"))
         fields |= old.groupdict("") | {"thumbnail": min(figures, default="")}
     if not set(Card._fields) <= set(fields):

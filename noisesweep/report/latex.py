@@ -3,6 +3,8 @@
 import math
 import re
 import unicodedata
+from collections.abc import Sequence
+from typing import NamedTuple
 
 from noisesweep.report.document import Table
 from noisesweep.report.formats import is_numeric, text_rows
@@ -10,10 +12,13 @@ from noisesweep.report.formats import is_numeric, text_rows
 LINES_ON_A_PAGE = 30
 LETTER, GAP = 0.5, 0.8  # ems: a character's width, and the space between columns
 LINE, NARROWEST = 42, 12  # ems: a usual page's line, and the least of a column that wraps
+WIDEST = 52  # ems: more would shrink the type too far
+FOLLOWERS = ("low", "high", "Holm")  # the ends of names of columns that stay with the one before
 
+_SPACING = rf"\setlength{{\tabcolsep}}{{{GAP / 2}em}}"
 _SHRINK = (
     r"\providecommand{\resizebox}[3]{#3}% graphicx has the real one",
-    r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
+    r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{\begin{tabular}{@{}c@{}}",
 )
 _GREEK = {
     letter: (str.title if letter.isupper() else str.lower)(unicodedata.name(letter).split()[-1])
@@ -59,45 +64,97 @@ def _heading(lines: list[str], numeric: bool) -> str:
     return rf"\begin{{tabular}}[b]{{@{{}}{'lr'[numeric]}@{{}}}}{text}\end{{tabular}}" if lines[1:] else text
 
 
-def _widths(headings: list[list[str]], rows: list[list[str]]) -> tuple[list[float], list[bool]]:
-    """Each column's in ems, and whether it wraps. Those of long text share the rest of a line."""
-    columns = [[*lines, *(row[n] for row in rows)] for n, lines in enumerate(headings)]
-    whole = [LETTER * max(map(len, column)) for column in columns]
-    long = [
-        ems > NARROWEST and any(" " in entry for entry in column)
-        for ems, column in zip(whole, columns, strict=True)
+class Column(NamedTuple):
+    name: str
+    heading: list[str]  # its lines
+    entries: Sequence[str]
+    numeric: bool
+    width: float  # in ems
+    wraps: bool = False
+
+
+def _width(columns: Sequence[Column]) -> float:
+    return sum(column.width + GAP for column in columns)
+
+
+def _columns(table: Table) -> list[Column]:
+    """Those of long text wrap, and share the rest of a line."""
+    columns, texts = [], zip(*text_rows(table), strict=True)
+    for name, (title, *entries), numeric in zip(table.data.columns, texts, is_numeric(table), strict=True):
+        heading = _stacked(title, max(map(len, entries), default=0))
+        width = LETTER * max(1, *map(len, [*heading, *entries]))
+        wordy = width > NARROWEST and any(" " in entry for entry in entries)
+        columns.append(Column(name, heading, entries, numeric, width, wordy))
+    fixed = _width([column._replace(width=0) if column.wraps else column for column in columns])
+    room = max(NARROWEST, (LINE - fixed) / max(1, sum(column.wraps for column in columns)))
+    return [
+        column._replace(width=room) if column.wraps and column.width > room else column._replace(wraps=False)
+        for column in columns
     ]
-    taken = sum(GAP + ems * (not wraps) for ems, wraps in zip(whole, long, strict=True))
-    room = max(NARROWEST, (LINE - taken) / max(1, sum(long)))
-    wrapped = [wraps and ems > room for ems, wraps in zip(whole, long, strict=True)]
-    return [room if wraps else ems for ems, wraps in zip(whole, wrapped, strict=True)], wrapped
+
+
+def _parts(columns: list[Column]) -> list[list[Column]]:
+    """Too many to read abreast go in parts. Each repeats the first columns, which tell the rows apart."""
+    rows = list(zip(*(column.entries for column in columns), strict=True))
+    count = next((n for n in range(1, len(columns)) if len({row[:n] for row in rows}) == len(rows)), 1)
+    keys, rest = columns[:count], columns[count:]
+    if _width(columns) <= WIDEST or _width(keys) > WIDEST - NARROWEST:
+        return [columns]
+    share = _width(rest) / math.ceil(_width(rest) / (WIDEST - _width(keys)))
+    parts: list[list[Column]] = [[]]
+    for place, column in enumerate(rest):
+        if _width(rest[:place]) + column.width > share * len(parts) and not column.name.endswith(FOLLOWERS):
+            parts.append([])
+        parts[-1].append(column)
+    return [keys + part for part in parts if part]
+
+
+def _height(columns: Sequence[Column]) -> int:
+    lines = (
+        [math.ceil(LETTER * len(entry) / column.width) for entry in column.entries] for column in columns
+    )
+    return sum(map(max, zip(*lines, strict=True)))
+
+
+def _grid(columns: Sequence[Column]) -> tuple[str, list[str], list[str]]:
+    """The columns' specification, and the lines of the head and of the body."""
+    kinds = "".join(f"p{{{c.width:.1f}em}}" if c.wraps else "lr"[c.numeric] for c in columns)
+    head = " & ".join(_heading(column.heading, column.numeric) for column in columns)
+    rows = zip(*(map(latex_text, column.entries) for column in columns), strict=True)
+    return (
+        kinds,
+        [r"\toprule", rf"{head} \\", r"\midrule"],
+        [*(" & ".join(row) + r" \\" for row in rows), r"\bottomrule"],
+    )
+
+
+def _long(columns: Sequence[Column], caption: str) -> list[str]:
+    """Pages cannot be scaled, so where it is too wide the type gets smaller, and then closer."""
+    (kinds, head, body), too_wide = _grid(columns), rf"\ifdim\linewidth<{_width(columns):.0f}em"
+    steps = rf"{too_wide}\scriptsize\fi{too_wide}\tiny\fi{_SPACING}{too_wide}\divide\tabcolsep4\fi"
+    start = [rf"{{\footnotesize{steps}", rf"\begin{{longtable}}{{{kinds}}}", rf"{caption} \\"]
+    return [*start, *head, r"\endfirsthead", *head, r"\endhead", *body, r"\end{longtable}}"]
 
 
 def latex(table: Table) -> str:
     """A booktabs table that shrinks to the line's width, as a longtable if it needs more than a page."""
-    (names, *rows), numeric = text_rows(table), is_numeric(table)
-    headings = [_stacked(name, max((len(row[n]) for row in rows), default=0)) for n, name in enumerate(names)]
-    widths, wrapped = _widths(headings, rows)
-    columns = "".join(
-        f"p{{{ems:.1f}em}}" if wraps else "lr"[right]
-        for ems, wraps, right in zip(widths, wrapped, numeric, strict=True)
-    )
+    first, *more = parts = _parts(_columns(table))
     caption = rf"\caption{{{latex_text(f'{table.title}. {table.caption}')}}}\label{{tab:{table.name}}}"
-    top = [r"\toprule", " & ".join(map(_heading, headings, numeric)) + r" \\", r"\midrule"]
-    bottom = [*(" & ".join(map(latex_text, row)) + r" \\" for row in rows), r"\bottomrule"]
-    spacing = rf"\setlength{{\tabcolsep}}{{{GAP / 2}em}}"
-    height = sum(
-        max(math.ceil(LETTER * len(entry) / ems) for entry, ems in zip(row, widths, strict=True))
-        for row in rows
-    )
-    if height > LINES_ON_A_PAGE:  # pages cannot be scaled, so the type gets smaller and then closer
-        too_wide = rf"\ifdim\linewidth<{sum(widths) + GAP * len(widths):.0f}em"
-        steps = rf"{too_wide}\scriptsize\fi{too_wide}\tiny\fi{spacing}{too_wide}\divide\tabcolsep2\fi"
-        start = [rf"{{\footnotesize{steps}", rf"\begin{{longtable}}{{{columns}}}", caption + r" \\"]
-        lines = [*start, *top, r"\endfirsthead", *top, r"\endhead", *bottom, r"\end{longtable}}"]
+    if sum(map(_height, parts)) + 4 * len(more) > LINES_ON_A_PAGE:
+        lines = _long(first, caption)
+        for part in more:
+            continued = rf"\caption*{{{latex_text(table.title)}, continued.}}"
+            lines += [r"\addtocounter{table}{-1}", *_long(part, continued)]
     else:
-        start = [rf"\begin{{table}}[htbp]\centering\footnotesize{spacing}", caption + r"\smallskip", *_SHRINK]
-        lines = [*start, rf"\begin{{tabular}}{{{columns}}}", *top, *bottom, r"\end{tabular}}", r"\end{table}"]
+        lines = [
+            rf"\begin{{table}}[htbp]\centering\footnotesize{_SPACING}",
+            caption + r"\smallskip",
+            *_SHRINK,
+        ]
+        for place, (kinds, head, body) in enumerate(map(_grid, parts)):
+            lines += [r"\\ \noalign{\medskip}" * bool(place) + rf"\begin{{tabular}}{{{kinds}}}", *head, *body]
+            lines.append(r"\end{tabular}")
+        lines += [r"\end{tabular}}", r"\end{table}"]
     return "\n".join([*lines, ""])
 
 

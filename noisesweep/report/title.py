@@ -4,10 +4,10 @@ from collections.abc import Iterable, Sequence
 
 from noisesweep.config.cell import Cell
 from noisesweep.config.plan import Plan, show
+from noisesweep.report.lineup import MOST_LISTED, joined
 from noisesweep.report.style import agent_label
 from noisesweep.report.words import Words, chosen
 
-MOST_NAMED = 4
 LONGEST_DESCRIPTION = 100  # characters that still read as a title
 NOISES = {
     "sigma": "observation",
@@ -43,7 +43,5 @@ def _noises(cells: Sequence[Cell]) -> list[str]:
 
 
 def _joined(names: Iterable[str], plural: str) -> str:
-    *first, last = dict.fromkeys(names)
-    if len(first) >= MOST_NAMED:
-        return f"{len(first) + 1} {plural}"
-    return f"{', '.join(first)} and {last}" if first else last
+    distinct = dict.fromkeys(names)
+    return joined(distinct) if len(distinct) <= MOST_LISTED else f"{len(distinct)} {plural}"

@@ -8,6 +8,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from noisesweep.report.document import Report, Table
+from noisesweep.report.lineup import joined
 from noisesweep.report.statistics import present, sem
 from noisesweep.studies.papers import Mean
 
@@ -79,7 +80,7 @@ def report(
 ) -> Report:
     verdicts, evidence = zip(*(judge(each, margin) for each in claims.values()), strict=True)
     data = pd.DataFrame({"claim": list(claims), "verdict": verdicts, **columns, "evidence": evidence})
-    totals = ", ".join(
+    totals = joined(
         f"{count} {wordings[count > 1]}"
         for name, wordings in COUNTED.items()
         if (count := verdicts.count(name))

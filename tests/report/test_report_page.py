@@ -115,10 +115,15 @@ def test_the_index_has_reports_of_the_first_release_and_spares_the_users_page(tm
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
 def test_tables_fit_the_page_of_a_plain_article(tmp_path):
-    row = {"agent": "Expected SARSA", **{f"mean_{n}": 1234.5 for n in range(9)}, "verdict": "unresolved"}
+    row = {"agent": "Expected SARSA", **{f"mean_{n}": 1234.5 for n in range(18)}, "verdict": "unresolved"}
     wordy = {"claim": "word " * 15, "verdict": "holds", "evidence": "word " * 30}
-    frames = [pd.DataFrame([each] * count) for each in (row, wordy) for count in (3, 15, 40)]
+    frames = [
+        pd.DataFrame([{"row": n} | each for n in range(count)])
+        for each in (row, wordy)
+        for count in (3, 15, 40)
+    ]
     tables = "\\clearpage\n".join(latex(Table(f"t{n}", "T", "", data)) for n, data in enumerate(frames))
+    assert tables.count("1,234.50") == 18 * (3 + 15 + 40)  # in parts, with nothing lost or repeated
     start = r"\documentclass{article}\usepackage{booktabs,graphicx,longtable}\begin{document}"
     (tmp_path / "paper.tex").write_text(rf"{start}{tables}\end{{document}}", encoding="utf-8")
     arguments = ["pdflatex", "-interaction=nonstopmode", "paper.tex"]
