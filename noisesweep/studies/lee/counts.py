@@ -16,7 +16,7 @@ from noisesweep.report.statistics import with_sem
 from noisesweep.report.style import DIVERGED, MARKS, Look, Looks
 from noisesweep.report.view import View
 from noisesweep.studies.lee.cells import THRESHOLDS, WINDOWS, Cells, crossings
-from noisesweep.studies.lee.drawing import CROSSES, by_run, named, place
+from noisesweep.studies.lee.drawing import CROSSES, by_run, legend, named, place
 from noisesweep.studies.lee.paper import CUTS, EPISODES, RUNS, Agent, Spot
 from noisesweep.studies.options import options_of
 
@@ -144,7 +144,7 @@ def crossing_times(view: View, cells: Cells) -> Iterator[Chart]:
             for ax, label in ((above, y_label), (below, "Never crossed (%)")):
                 ax.set_xlabel(x_label, visible=ax is below)
                 ax.set_ylabel(label, visible=letter == "B")
-        plots.legend(figure, means, view.looks)
+        legend(figure, view, means)
         return figure
 
     lengths_by_run = pd.DataFrame(traces.T).add_prefix("run_").assign(panel="A", episode=episodes)

@@ -5,9 +5,12 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from matplotlib.figure import Figure
 
 from noisesweep.config.report_options import Plot
+from noisesweep.report import plots
 from noisesweep.report.cells import Result
+from noisesweep.report.style import DIVERGED, MARKS
 from noisesweep.report.view import View
 from noisesweep.studies.lee.cells import Cells
 from noisesweep.studies.lee.paper import Spot
@@ -42,3 +45,9 @@ def by_run(view: View, cells: Cells, values: Callable[[Result], np.ndarray], col
         )
         for spot, result in cells.items()
     )
+
+
+def legend(figure: Figure, view: View, data: pd.DataFrame) -> None:
+    """Of the agents and baselines in a frame, and of the cross if any of its runs diverged."""
+    cross = data[data["diverged"] > 0][:1].assign(series=DIVERGED)
+    plots.legend(figure, pd.concat([data, cross]), {**view.looks, **MARKS})

@@ -13,7 +13,7 @@ from noisesweep.report.statistics import with_sem
 from noisesweep.report.view import View
 from noisesweep.studies.lee import counts, diagrams, overview
 from noisesweep.studies.lee.cells import Cells, smoothed
-from noisesweep.studies.lee.drawing import diverged, named, place, view_of
+from noisesweep.studies.lee.drawing import diverged, legend, named, place, view_of
 from noisesweep.studies.lee.folding import Control
 from noisesweep.studies.lee.paper import EPISODES, GRIDS
 from noisesweep.studies.options import options_of
@@ -61,7 +61,7 @@ def _progress(view: View, number: str, cells: Cells, metric: str) -> Chart:
             row[0].set_title(letter, loc="left", weight="bold")
             for ax in row:
                 ax.set_ylabel(view.words.axis(label).replace("Final episode", "Final"), visible=ax is row[0])
-        plots.legend(figure, curves, view.looks)
+        legend(figure, view, runs)
         return figure
 
     what = (

@@ -9,6 +9,7 @@ from noisesweep.digits import percent
 from noisesweep.report.cells import Result
 from noisesweep.report.document import Caution, Lead, Report, Table
 from noisesweep.report.general.recovery import is_good
+from noisesweep.report.lineup import joined
 from noisesweep.report.plots import line_chart
 from noisesweep.report.statistics import percent_interval
 from noisesweep.report.view import View
@@ -54,13 +55,16 @@ def _finding(task: str, limits: pd.DataFrame) -> str:
 
 
 def _lead(limits: pd.DataFrame) -> Lead:
+    """The agents that pass the most tests, and those that pass the fewest."""
     tests = limits.groupby("series", sort=False)["limit"].agg(["count", "size"])
-    ranked = tests.sort_values("count", ascending=False, kind="stable").itertuples(name=None)
-    counts = "; ".join(f"{name} passes {count} of {size}" for name, count, size in ranked)
-    return Lead(
-        "An agent passes a test if most of its runs take the best route at the first try. At"
-        f" σ={limits['sigma'].min():g}, {counts}."
-    )
+    groups = [
+        f"{count} of {size} tests for {joined(map(str, alike.index))}"
+        for (count, size), alike in tests.groupby(["count", "size"])
+    ]
+    extremes = ", and in ".join(dict.fromkeys([groups[-1], groups[0]]))
+    between = " The other agents lie between." * (len(groups) > 2)
+    least = limits["sigma"].min()
+    return Lead(f"At σ={least:g}, most runs take the best route at the first try in {extremes}.{between}")
 
 
 def report(results: list[Result]) -> Report:
