@@ -21,7 +21,7 @@ def layout(results: list[Result]) -> tuple[Report, list[Result]]:
     if view.metric != METRIC or not any(noisy.values()) or not all(map(standing.has_score, results)):
         return Report(), []
     report = standing.report(view) + Report(_blind_findings(view), title=TITLE)
-    cautions = [finding for finding in summary.cautions(view) if isinstance(finding, Caution)]
+    cautions: list[str] = [finding for finding in summary.cautions(view) if isinstance(finding, Caution)]
     report += Report(cautions, [summary.means_table(view, METRIC), *answers.report(results).tables])
     for key, own in noisy.items():
         if own:
