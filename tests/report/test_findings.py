@@ -84,6 +84,14 @@ def test_the_users_metric_is_the_only_one(answered, metric):
     )
 
 
+def test_passage_time_says_which_runs_it_leaves_out(answered):
+    findings, tables, runs = answered(MAZE, "report.metric=passage_time")
+    gaps = lengths(runs, "q", 0.05, "passage_time") - lengths(runs, "sf", 0.05, "passage_time")
+    assert tables["differences"]["difference"][3] == pytest.approx(np.nanmean(gaps))
+    assert "leaves out rollouts that reached no goal: Q at σ=0.05" in findings[-1]
+    assert any("have no partner" in text for text in findings)
+
+
 def test_wins_are_told_for_each_noise_level_with_their_size(answered):
     findings, tables, runs = answered(MAZE)
     (text,) = [text for text in findings if text.startswith("On u_maze at σ=0.05, SF") and "final" in text]

@@ -30,7 +30,7 @@ _LENGTH = "a length: `89mm`, `12cm`, `3.4in`"
 
 # The fields of a Plot, which the report and each of the user's figures can set.
 PLOT = {
-    "metric": _choice(METRICS, "what is compared"),
+    "metric": _choice((*METRICS, "passage_time"), "what is compared"),
     "series": Key(values.names, "keys", "what makes the lines"),
     "panels": Key(values.names, "keys", "what makes the panels"),
     "x": Key(values.text, f"a key, {', '.join(TIMES)}", "the x axis", choices=TIMES),
@@ -70,7 +70,7 @@ RECOVERY = {
     "good": Key(_EPISODES, "whole, 1 to 10,000", "of which so many are good; null is 8 in 10"),
 }
 FIGURE = PLOT | {
-    "metric": _choice((*METRICS, *FIGURE_METRICS), "what it shows"),
+    "metric": _choice((*METRICS, "passage_time", *FIGURE_METRICS), "what it shows"),
     "title": Key(values.text, "text", "its title"),
     "caption": Key(values.text, "text", "its caption"),
 }

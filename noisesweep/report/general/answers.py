@@ -56,5 +56,6 @@ def _by(view: View, prefix: str, metrics_of: Callable[[Result], Sequence[str]]) 
 
     alone = [] if first else summary.means(view, ranked[0])
     cautions = [caution for table in tables for caution in differences.too_few_seeds(table)]
+    cautions += differences.other_seeds(first)
     findings = [*better[:1], *ahead, *better[1:], *level, *others, *alone, *cautions]
     return Report(findings, [*tables, *more, *noise_tables])

@@ -104,6 +104,16 @@ def too_few_seeds(table: Table) -> list[str]:
     return [Caution(f"{text} That takes {needed} or more.")]
 
 
+def other_seeds(contests: Sequence[Contest]) -> list[str]:
+    for contest in contests:
+        for duel in contest.duels:
+            ours, theirs = (result.values(contest.metric).index for result in duel[:2])
+            if not ours.equals(theirs) and len(ours.intersection(theirs)):
+                text = "Where runs are paired by seed, some have no partner and are left out."
+                return [Caution(f"{text} So a lead may differ from the gap between two means.")]
+    return []
+
+
 def shared_metrics(lineup: Lineup, own: Callable[[Result], Sequence[str]]) -> dict[Result, Sequence[str]]:
     """Rivals are judged alike: as a tuned one is, if there is one."""
     return {
