@@ -114,11 +114,11 @@ class _Story:
         if not found:
             return []
         loss = max(found, key=lambda each: abs(each.estimate.value))
-        ends = _in_order(loss)
+        ends, response = _in_order(loss), next(each for each in self.responses if loss in each.excesses)
         return [
             f"{self._opening(ends[:1])}, {self._name(ends[:2])} loses less to {self.noise} than"
             f" {self._name(ends[2:])} in {self.what}, by {amount(size(loss.estimate), self.metric)}, but"
-            f" {self.catches[loss]}."
+            f" {self.catches[loss]}{self._test(response)}."
         ]
 
     def without_a_pair(self) -> list[str]:
