@@ -32,7 +32,9 @@ def page(report: Report, plan: Plan, files: Mapping[str, bytes]) -> bytes:
     """`files` are the others in its folder."""
     leads = [finding for finding in report.findings if isinstance(finding, Lead)]
     findings = [finding for finding in report.findings if not isinstance(finding, Lead | Caution)]
-    pngs = {chart.name: f"figures/{chart.name}.png" for chart in report.charts}
+    main = report.charts[:1]  # which is often one of the others again
+    charts = main + [chart for chart in report.charts[1:] if not chart.data.equals(main[0].data)]
+    pngs = {chart.name: f"figures/{chart.name}.png" for chart in charts}
     title, description = title_of(plan, report.title), " ".join(plan.study.description.split())
     card = Card(
         title,
@@ -48,7 +50,7 @@ def page(report: Report, plan: Plan, files: Mapping[str, bytes]) -> bytes:
         leads=leads,
         findings=findings,
         cautions=[finding for finding in report.findings if isinstance(finding, Caution)],
-        charts=report.charts,
+        charts=charts,
         images={name: _embedded(files[path]) for name, path in pngs.items()},
         contrasts=[table for table in report.tables if table.name == "contrasts"],
         tables=[table for table in report.tables if table.name != "contrasts"],

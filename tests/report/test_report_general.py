@@ -110,6 +110,12 @@ def test_recovery_is_timed_from_the_change_and_censored(planned, reported):
     assert "recovery" in draw(build_report(plan))
 
 
+def test_a_run_whose_path_is_blocked_takes_steps_to_recover(planned):
+    (result,) = results_of(open_sweep(planned("env=blocking_maze agent=dyna_q_plus seeds.count=30")))
+    times = recovery_times(result).query("learned and recovered")["time"]
+    assert len(times) > 5 and times.min() > 0
+
+
 def test_any_sweep_with_a_change_reports_recovery_even_under_a_step_budget(reported):
     line = (
         "env.map=goal_moves agent=sf noise.sigma=0.05 agent.epsilon=0.1 agent.epsilon_decay=1 seeds.count=3"

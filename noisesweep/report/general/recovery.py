@@ -38,7 +38,7 @@ def definition(rule: Recovery) -> str:
         f" cost. Recovery time runs from a change to the first {rule.window} episodes in a row of which"
         f" {rule.good} are good. A run had learned the task if it had such a stretch in the"
         f" {LOOK_BACK * rule.window} before."
-        " Times count episodes, or steps where the map's changes go by step."
+        " Times count episodes or, where the map's changes go by step, steps to the stretch's first good one."
     )
 
 
@@ -84,6 +84,7 @@ def recovery_times(result: Result) -> pd.DataFrame:
                 stretches = _stretches(after, rule)
                 time, recovered = int(first_true(stretches)), stretches.any()
                 if timed:  # a run that the change defeats may finish no episode, and still counts
+                    time += int(first_true(after[time:]))  # a bad episode can take any number of steps
                     time = int(max(clock[first + time] - change, 0) if recovered else end - change)
                 if change < end if timed else len(stretches):
                     learned = _stretches(before[-LOOK_BACK * rule.window :], rule).any()
