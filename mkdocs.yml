@@ -9,7 +9,7 @@ validation:
   unrecognized_links: warn
   anchors: warn
 
-hooks: [docs/site/top_level.py]
+hooks: [docs/site/hooks.py]
 exclude_docs: |
   *.py
   __pycache__/
