@@ -8,6 +8,7 @@ from noisesweep.config.cell import Cell
 from noisesweep.config.plan import Job, Plan
 from noisesweep.config.settings import column
 from noisesweep.sweep import cost
+from noisesweep.sweep.idle_heat import refuse_idle_heat
 from noisesweep.sweep.late_changes import warn_of_late_changes
 from noisesweep.sweep.pilots import costs
 from noisesweep.sweep.results import Results
@@ -59,6 +60,7 @@ def _print_costs(work: dict[Cell, int], workers: int, plan: Plan) -> None:
 
 def run(plan: Plan) -> None:
     cost.check_limits(plan.jobs)
+    refuse_idle_heat(plan.jobs)
     warn_of_late_changes(plan.jobs)
     results, workers = Results(plan), worker_count(plan)
     jobs, outcomes = tune(results, plan.jobs, lambda trials: None)

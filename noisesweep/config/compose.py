@@ -123,5 +123,10 @@ def _distinct(jobs: list[Job]) -> tuple[Job, ...]:
     found: dict[tuple[str, ...], Job] = {}
     for job in jobs:
         key = tuple(cell.id for cell in (job.search.candidates if job.search else [job.cell]))
+        if key in found and found[key].cell.world.regions != job.cell.world.regions:
+            raise NoisesweepError(
+                f"the maps {found[key].cell.map_name} and {job.cell.map_name} differ only in their regions,"
+                " so they share their runs; name all the regions in one of them"
+            )
         found[key] = replace(job, seeds=seeds.union(found[key].seeds + job.seeds)) if key in found else job
     return tuple(found.values())

@@ -20,6 +20,7 @@ from noisesweep.store.marker import StoreError
 from noisesweep.store.upkeep import tidy
 from noisesweep.store.writer import Writer
 from noisesweep.sweep.cost import check_limits
+from noisesweep.sweep.idle_heat import refuse_idle_heat
 from noisesweep.sweep.late_changes import warn_of_late_changes
 from noisesweep.sweep.local import Failures, run_jobs
 from noisesweep.sweep.results import Results
@@ -94,6 +95,7 @@ def _log_if_possible(plan: Plan, jobs: Sequence[Job], computed: int | None = Non
 def run_sweep(plan: Plan) -> Sweep:
     """Compute whatever the store lacks. A failing cell stops no other."""
     check_limits(plan.jobs)
+    refuse_idle_heat(plan.jobs)
     warn_of_late_changes(plan.jobs)
     results, failures, computed = Results(plan), Failures(), 0
 

@@ -74,6 +74,14 @@ class Drawn:
         """Over all phases, so that a change that takes the heated squares away does not heat the rest."""
         return not any(grid.has_heat for grid in self.grids)
 
+    @cached_property
+    def takes_heat(self) -> bool:
+        """Whether `noise.T` decides the random moves from any square."""
+        kinds = (kind for grid in self.grids for _, kind in grid.legend)
+        return any(
+            k.is_floor and k.temperature is None and (k.heated or self._heats_all_floor) for k in kinds
+        )
+
     def stages(self, step_reward: float, goal_reward: float, temperature: float, drift: float) -> list[Stage]:
         def stage(at: int, grid: Grid) -> Stage:
             calm = grid.calm.table(step_reward, goal_reward) if grid.has_wind else None

@@ -74,6 +74,10 @@ class World:
         return isinstance(self.source, Graph) and self.source.restricts_actions
 
     @property
+    def takes_heat(self) -> bool:
+        return not isinstance(self.source, Drawn) or self.source.takes_heat
+
+    @property
     def task(self) -> Task:
         return _task(self)
 
