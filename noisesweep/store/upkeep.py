@@ -63,7 +63,7 @@ def _clear_leftovers(root: Path) -> None:
 def _set_damaged_aside(store: Store) -> None:
     for part in store.parts:
         if part.damage:
-            log.warning("%s is damaged or missing, so its part moves to damaged/.", part.damage)
+            log.warning("%s is damaged or missing, so its batch moves to damaged/.", part.damage)
             _set_aside(store.root, list(part.paths.values()))
 
 
