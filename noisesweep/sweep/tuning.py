@@ -5,17 +5,19 @@ A search is a function of its trials' stored runs, so it resumes and a report ca
 
 import math
 from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
 
+from noisesweep import limits
 from noisesweep.config.cell import Cell
 from noisesweep.config.plan import Job
 from noisesweep.config.search import Search
 from noisesweep.config.settings import higher_is_better
 from noisesweep.errors import NoisesweepError
 from noisesweep.sweep.baselines import metric_of
-from noisesweep.sweep.cost import check_limits
+from noisesweep.sweep.cost import run_bytes
 from noisesweep.sweep.results import Results
 
 FEWEST_SEEDS = 2  # before anything is dropped
@@ -78,12 +80,9 @@ def schedule(search: Search) -> list[tuple[int, range]]:
 def _changed(search: Search, cell: Cell, key: str, values: Sequence[float]) -> Iterator[Cell]:
     """The cell with each value that its parts accept."""
     for value in values:
-        try:
-            changed = search.changed(cell, key, value)
-            check_limits([Job(changed, ())])
-        except NoisesweepError:
-            continue
-        yield changed
+        with suppress(NoisesweepError, MemoryError):
+            if run_bytes(changed := search.changed(cell, key, value)) <= limits.BYTES_PER_RUN:
+                yield changed
 
 
 class _Tuner:

@@ -83,6 +83,11 @@ def test_tuned_keys_are_no_axes_and_only_held_out_seeds_are_reported(planned, re
     assert list(tables["winners"]["best_alpha"]) == [outcome.job.cell["agent.alpha"] for outcome in outcomes]
     assert "alpha" not in tables["final_length"]
     assert set(charts["distributions"]["seed"]) == set(range(6))
+    finals = [outcome.rounds[-1] for outcome in outcomes]
+    seconds = tables["leaderboard"].query("rank == 2")
+    assert list(seconds["alpha"]) == [final.cells[1]["agent.alpha"] for final in finals]
+    assert list(seconds["mean"]) == pytest.approx([final.scores[1] for final in finals])
+    assert list(tables["winners"]["margin"]) == pytest.approx([f.scores[1] - f.scores[0] for f in finals])
     scores = [score for outcome in outcomes for score in outcome.rounds[0].scores]
     assert list(charts["sensitivity_of_final_length_to_alpha"]["final_length"]) == scores
 

@@ -181,3 +181,11 @@ def test_a_search_of_the_first_release_still_opens_marked_as_older():
     stored = sweep(f"{words} tuning.runs=200 tuning.widen=false")  # that release's search
     opened = open_sweep(plan(words))
     assert [cell.id for cell in opened.outdated] == [stored.jobs[0].cell.id]
+
+
+def test_widening_leaves_out_a_value_that_a_plugin_refuses():
+    write_plugin(
+        source=PLUGIN.replace('    return {"w"', '    assert sizes.settings.alpha <= 0.3\n    return {"w"')
+    )
+    (outcome,) = sweep(f"{BASE} agent=mine tuning.per_candidate=8 tune.alpha=0,0.15,0.3").tuning
+    assert outcome.tried("agent.alpha") == [0, 0.15, 0.3]

@@ -49,6 +49,7 @@ def report(view: View, outcomes: Sequence[Outcome]) -> Report:
         Table("winners", "Winners of tuning", WINNERS, winners, formats),
         Table("leaderboard", "Leaderboard of tuning", LEADERBOARD, leaders, formats),
     ]
+    tables = [table for table in tables if len(table.data)]  # one candidate makes no leaderboard
     metrics = dict.fromkeys(outcome.metric for outcome in outcomes)
     charts = [_sensitivity(view, searches, key, metric) for key in keys for metric in metrics]
     return Report([_finding(keys, winners)], tables, [chart for chart in charts if chart])
@@ -88,6 +89,7 @@ def _winner(
         | _values(result.cell, outcome, keys, "best_")
         | {"at_an_end": ", ".join(map(heading, edges))}
         | {"open_edge": ", ".join(heading(key) for key in edges if edges[key])}
+        | {"diverged": result.diverged}
         | {"metric": spoken(outcome.metric), **result.estimate(outcome.metric).columns("held_out_mean")}
         | {"runner_up": " ".join(f"{heading(key)}={show(second[heading(key)])}" for key in unlike)}
         | {f"margin{end}": second.get(f"behind{end}", float("nan")) for end in ("", "_low", "_high")}
