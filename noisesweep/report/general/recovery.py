@@ -84,7 +84,8 @@ def recovery_times(result: Result) -> pd.DataFrame:
                 stretches = _stretches(after, rule)
                 time, recovered = int(first_true(stretches)), stretches.any()
                 if timed:  # a run that the change defeats may finish no episode, and still counts
-                    time += int(first_true(after[time:]))  # a bad episode can take any number of steps
+                    # A bad episode can take any number of steps, and one under way may be past the change.
+                    time += int(first_true((after & (clock[first:][: len(after)] >= change))[time:]))
                     time = int(max(clock[first + time] - change, 0) if recovered else end - change)
                 if change < end if timed else len(stretches):
                     learned = _stretches(before[-LOOK_BACK * rule.window :], rule).any()
