@@ -115,6 +115,15 @@ def test_recovery_is_timed_from_the_change_and_censored(planned, reported):
     assert "recovery" in draw(build_report(plan))
 
 
+def test_settings_at_which_nobody_recovers_share_a_sentence(reported):
+    findings = reported("env.map=goal_moves agent=random noise.slip=0,0.1 train.episodes=530 seeds.count=2")[
+        0
+    ]
+    assert (
+        "Median" not in findings and "2 settings. In all of them, every agent recovered in under" in findings
+    )
+
+
 def test_a_run_whose_path_is_blocked_takes_steps_to_recover(planned):
     (result,) = results_of(open_sweep(planned("env=blocking_maze agent=dyna_q_plus seeds.count=30")))
     times = recovery_times(result).query("learned and recovered")["time"]

@@ -167,7 +167,11 @@ def _findings(view: View, cases: list[tuple[Result, pd.DataFrame]], rows: pd.Dat
         panel=[_title(view.panel(case[0]), *case) for case in cases],
         unit=[_units([result]) for result, _ in cases],
     )
-    for title, agents in list(split(titled, "panel").items())[:MOST_NAMED]:
+    panels = split(titled, "panel")
+    stuck = [title for title, agents in panels.items() if not np.isfinite(agents["median"]).any()]
+    told = [title for title in panels if len(stuck) < 2 or title not in stuck][:MOST_NAMED]
+    for title in told:
+        agents = panels[title]
         parts = [
             f"{row['agent']} {Estimate(row['median'], row['low'], row['high']).words(0)}"
             if np.isfinite(row["median"])
@@ -182,6 +186,13 @@ def _findings(view: View, cases: list[tuple[Result, pd.DataFrame]], rows: pd.Dat
         before = f"Not all had learned the task before: {', '.join(unready)}." if unready else ""
         findings.append(
             f"Median {agents['unit'].iloc[0]} to recover, {title}: {'; '.join(parts)}. {before}".strip()
+        )
+    if rest := [title for title in panels if title not in told]:
+        count = "all" if stuck == rest else len(stuck)
+        hopeless = f" In {count} of them, every agent recovered in under half of its runs."
+        findings.append(
+            f"The table recovery has {len(rest):,} {'more ' * bool(told)}settings."
+            + hopeless * (len(stuck) > 1)
         )
     return findings
 
