@@ -8,7 +8,8 @@ import pandas as pd
 from noisesweep.report.statistics import Bounds, mean_interval
 
 MEANINGS = {
-    "ci": "Means over runs, with their 95 % intervals.",
+    "ci": "Means over runs, with 95 % intervals that allow for rare failures which no seed showed. Two may"
+    " overlap where the difference is clear.",
     "sem": "Means over runs, ± their standard error.",
     "sd": "Means over runs, ± the runs' standard deviation.",
     "percentiles": "Means over runs, with the 10th to 90th percentile of the runs.",

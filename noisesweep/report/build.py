@@ -1,6 +1,6 @@
 """From a plan to its report: the study's own layout, and the general one for cells that do not fit it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 from matplotlib.figure import Figure
@@ -27,7 +27,6 @@ from noisesweep.report.general import (
 from noisesweep.report.style import styled
 from noisesweep.report.view import View
 from noisesweep.report.words import Words
-from noisesweep.sweep.baselines import metric_of
 from noisesweep.sweep.run import open_sweep
 
 # A study's own report, and the results that it covers.
@@ -62,8 +61,10 @@ def build(plan: Plan, seed: int | None = None, layout: Layout | None = None) -> 
     if others or seed is not None:
         view = View(_with_seed(others or results, seed))
         report += one_run.report(view, seed) + graphs.report(view, seed)
+    if covered:
+        report.charts = _with_main(report.charts, _unshown(results, plan), plan.report.plot)
     charts: dict[str, Chart] = {}
-    for chart in [*_chosen(results, plan, bool(covered)), *report.charts]:
+    for chart in [*(chosen.own_chart(figure, results) for figure in plan.report.figures), *report.charts]:
         charts.setdefault(chart.name.casefold(), chart)  # the user's replaces one of ours with its name
     report.charts = list(charts.values())
     report.tables = [replace(table, labels=Words(plan.report.labels).headings) for table in report.tables]
@@ -83,21 +84,35 @@ def _general(results: list[Result], plan: Plan) -> Report:
     report = answers.report(results) + recovery.report(trained)
     report += summary.report(trained) + after_training.report(View(results))
     if unshown := _unshown(results, plan):
-        worlds = grouped(unshown, lambda result: plot.metric or plot.x or metric_of(result.cell)).values()
-        main, *others = (chosen.settled(own, plot) for own in worlds)  # each under its own metric
-        view = View(distinct(unshown), chosen.in_training(unshown, replace(plot, x=main.plot.x)))
-        named = {chosen.MAIN: main} | {f"{chosen.MAIN}_{n}": other for n, other in enumerate(others, 2)}
-        report.charts[:0] = [chosen.chart(each, name) for name, each in named.items()]
+        mains = chosen.by_metric(unshown, plot)
+        view = View(distinct(unshown), chosen.in_training(unshown, replace(plot, x=mains[0].plot.x)))
+        charts = _numbered(map(chosen.chart, mains))
+        if not plan.report.figures:
+            charts[1:1] = chosen.length_beside(mains[0], plot)
+        report.charts[:0] = charts
         report += after_training.charts(View(unshown)) + curves.report(view) + surfaces.report(view)
+        alike = grouped(view.results, lambda result: chosen.in_training([result], plot).metric).values()
+        views = (View(own, chosen.in_training(own, replace(plot, x=view.plot.x))) for own in alike)
+        report.charts += _numbered(chart for own in views for chart in surfaces.overviews(own))
     return report
 
 
-def _chosen(results: list[Result], plan: Plan, laid_out: bool) -> list[Chart]:
-    """A study's layout leads with a figure of its own, unless the user decides on a main one."""
-    charts = [chosen.own_chart(figure, results) for figure in plan.report.figures]
-    if laid_out and plan.report.plot != Plot() and (unshown := _unshown(results, plan)):
-        charts.append(chosen.chart(chosen.settled(unshown, plan.report.plot)))
-    return charts
+def _numbered(charts: Iterable[Chart]) -> list[Chart]:
+    """Later charts of one name are name_2 and so on."""
+    return [
+        replace(chart, name=f"{name}_{number}" if number > 1 else name)
+        for name, alike in grouped(charts, lambda chart: chart.name).items()
+        for number, chart in enumerate(alike, 1)
+    ]
+
+
+def _with_main(charts: list[Chart], results: list[Result], plot: Plot) -> list[Chart]:
+    """A study's layout leads with a figure of its own, unless the user says what the main one shows."""
+    if plot == Plot() or not results:
+        return charts
+    main = chosen.chart(chosen.settled(results, plot))
+    decided = plot.metric or plot.x or plot.series is not None or plot.panels is not None
+    return [main, *charts] if decided else [*charts, main]
 
 
 def _with_seed(results: list[Result], seed: int | None) -> list[Result]:

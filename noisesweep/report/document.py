@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 import pandas as pd
 from matplotlib.figure import Figure
 
+MAIN, MAIN_LENGTH = "main", "main_length"  # the charts that a general report opens with
+
 
 @dataclass(frozen=True)
 class Table:

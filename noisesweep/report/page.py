@@ -9,7 +9,7 @@ from typing import NamedTuple
 from noisesweep import engine, seeds
 from noisesweep.config.plan import Plan, show
 from noisesweep.report import formats
-from noisesweep.report.document import Caution, Lead, Report
+from noisesweep.report.document import MAIN_LENGTH, Caution, Lead, Report
 from noisesweep.report.index import Card
 from noisesweep.report.rendering import render
 from noisesweep.report.title import title_of
@@ -32,8 +32,9 @@ def page(report: Report, plan: Plan, files: Mapping[str, bytes]) -> bytes:
     """`files` are the others in its folder."""
     leads = [finding for finding in report.findings if isinstance(finding, Lead)]
     findings = [finding for finding in report.findings if not isinstance(finding, Lead | Caution)]
-    main = report.charts[:1]  # which is often one of the others again
-    charts = main + [chart for chart in report.charts[1:] if not chart.data.equals(main[0].data)]
+    opening = report.charts[:1] + [chart for chart in report.charts[1:2] if chart.name == MAIN_LENGTH]
+    later = report.charts[len(opening) :]  # which often have those again
+    charts = opening + [chart for chart in later if not any(chart.data.equals(o.data) for o in opening)]
     pngs = {chart.name: f"figures/{chart.name}.png" for chart in charts}
     title, description = title_of(plan, report.title), " ".join(plan.study.description.split())
     card = Card(
@@ -50,7 +51,8 @@ def page(report: Report, plan: Plan, files: Mapping[str, bytes]) -> bytes:
         leads=leads,
         findings=findings,
         cautions=[finding for finding in report.findings if isinstance(finding, Caution)],
-        charts=charts,
+        opening=opening,
+        charts=charts[len(opening) :],
         images={name: _embedded(files[path]) for name, path in pngs.items()},
         contrasts=[table for table in report.tables if table.name == "contrasts"],
         tables=[table for table in report.tables if table.name != "contrasts"],

@@ -18,6 +18,7 @@ from noisesweep.report.words import heading as heading
 MOST_LAMBDAS = 3  # with more, λ is a key like any other
 MOST_SERIES = 8
 MOST_NAMED = 4
+SHORTEST = "shortest possible"  # no optimum, where the shortest episode may end in a pit
 
 
 def _is_agents(key: str) -> bool:
@@ -63,9 +64,11 @@ class View:
         same = {"xlim": x == plot.x, "xscale": x == plot.x, "ylim": same_y, "yscale": same_y}
         same["height"] = same_y and x == plot.x
         dropped: dict[str, Any] = {name: getattr(usual, name) for name in same if not same[name]}
-        view = copy(self)
-        view.options = replace(self.options, plot=replace(plot, x=x, metric=metric, **dropped))
+        view, labels = copy(self), self.words.labels
         view.metric, view.results = metric or self.metric, list(results) or self.results
+        if metric and any(result.overruled_by(metric) for result in view.results):
+            labels = {"optimum": SHORTEST, **labels}
+        view.options = replace(self.options, plot=replace(plot, x=x, metric=metric, **dropped), labels=labels)
         return view
 
     def _varying(self) -> list[str]:

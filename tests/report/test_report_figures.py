@@ -4,18 +4,22 @@ import io
 from functools import cache
 
 import numpy as np
+import pandas as pd
 import pytest
 from legibility import faults
 from matplotlib.figure import Figure
 from matplotlib.image import imread
 
 import noisesweep
+from noisesweep.config.report_options import Plot
 from noisesweep.errors import NoisesweepError
 from noisesweep.report.build import draw
 from noisesweep.report.cells import results_of
 from noisesweep.report.document import Report
 from noisesweep.report.general import chosen
 from noisesweep.report.plots import text
+from noisesweep.report.plots.scales import Scale, Span
+from noisesweep.report.publish import publish
 from noisesweep.report.style import styled
 from noisesweep.studies import build_report
 from noisesweep.sweep.run import open_sweep
@@ -226,3 +230,40 @@ def test_a_study_with_a_layout_gets_the_users_figures_first(planned):
     usual = [chart.name for chart in build_report(planned(line)).charts]
     charts = build_report(planned(line, "report.figures.mine.x=episode", "report.x=agent")).charts
     assert [chart.name for chart in charts] == ["mine", "main", *usual]
+    assert [chart.name for chart in build_report(planned(line, "report.band=sd")).charts] == [*usual, "main"]
+
+
+def test_a_maze_with_a_pit_opens_with_reward_and_length(planned, tmp_path):
+    (file := tmp_path / "pit.yaml").write_text("map: X.S....G\nlegend: {X: {terminal: true}}")
+    plan = planned(f"env.map={file} noise.slip=0,0.1 train.episodes=30 seeds.count=3")
+    report = build_report(plan)
+    main, length = report.charts[:2]
+    assert "cumulative_reward" in main.data and length.name == "main_length"
+    means = noisesweep.load_runs(*plan.overrides).groupby("slip")["final_length"].mean()
+    assert list(length.data["final_length"]) == pytest.approx(list(means))
+    labels = {line.get_label() for line in drawn(length).axes[0].lines}
+    assert "shortest possible" in labels and "optimum" not in labels  # it ends in the pit
+    again = next(chart for chart in report.charts if chart.name == "final_length_by_slip")
+    page = publish(Report(charts=[main, length, again]), plan).read_text(encoding="utf-8")
+    assert page.index('"figure-main_length"') < page.index('id="findings"') and again.name not in page
+    assert "main_length" not in {
+        c.name for c in build_report(planned(*plan.overrides[:4], "report.metric=final_reward")).charts
+    }
+
+
+def test_an_x_of_the_users_leaves_each_world_its_metric(planned):
+    plan = planned("env=u_maze,t_maze agent=q,random train.episodes=30 seeds.count=8 report.x=agent")
+    results = results_of(open_sweep(plan))
+    assert [view.metric for view in chosen.by_metric(results, plan.report.plot)] == [
+        "final_length",
+        "cumulative_reward",
+    ]
+    assert len(chosen.by_metric(results, Plot(x="env"))) == 1
+
+
+@pytest.mark.parametrize("baselines", [{}, {"chance": 240, "optimum": 345}])
+def test_a_lopsided_interval_does_not_flatten_the_means(baselines):
+    data = pd.DataFrame({"y": [243, 297], "low": [-780, -750], "high": [300, 330], **baselines})
+    span = Span.of(data, "y", Scale())
+    assert 150 < span.low < 240 and span.high >= 330
+    assert Span.of(data.assign(low=[-400, -400], high=[900, 1000]), "y", Scale()).low == -400

@@ -24,7 +24,7 @@ DATA = pd.DataFrame({"a": [1]})
 
 
 def chart(name, width=7):
-    return Chart(name, name, "", DATA, lambda: Figure((width, 1)))
+    return Chart(name, name, "", DATA.assign(name=name), lambda: Figure((width, 1)))
 
 
 def plan_in(store, line="env=u_maze"):

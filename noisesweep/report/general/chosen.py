@@ -6,14 +6,13 @@ from dataclasses import replace
 from noisesweep.config.report_options import CURVE_METRICS, TIMES, Contrast, OwnFigure, Plot
 from noisesweep.config.settings import TEST_METRICS
 from noisesweep.errors import NoisesweepError
-from noisesweep.report.cells import TUNED, Result, distinct
+from noisesweep.report.cells import TUNED, Result, distinct, grouped
 from noisesweep.report.course import EPISODES, unit
-from noisesweep.report.document import Chart
+from noisesweep.report.document import MAIN, MAIN_LENGTH, Chart
 from noisesweep.report.general import curves, surfaces
+from noisesweep.report.lineup import WORLD
 from noisesweep.report.view import View
 from noisesweep.sweep.baselines import metric_in_test, metric_of
-
-MAIN = "main"
 
 
 def in_training(results: Sequence[Result], plot: Plot) -> Plot:
@@ -59,6 +58,26 @@ def settled(results: Sequence[Result], plot: Plot) -> View:
     if not plot.metric and (x, metric) == ("episode", "cumulative_reward"):
         metric = "mean_reward"  # a running sum hides what is learned
     return View(view.results, replace(plot, x=x, metric=metric))
+
+
+def by_metric(results: Sequence[Result], plot: Plot) -> list[View]:
+    """Each world under its own metric, unless the user gives one, or has worlds share a panel."""
+    if plot.metric or not set(WORLD).isdisjoint([plot.x, *(plot.series or ())]):
+        return [settled(results, plot)]
+    groups = list(grouped(results, lambda result: metric_of(result.cell)).values())
+    if plot.x and plot.x not in TIMES:
+        groups = [own for own in groups if any(r.point[plot.x] is not None for r in own)] or groups
+    return [settled(own, plot) for own in groups]
+
+
+def length_beside(main: View, plot: Plot) -> list[Chart]:
+    """Reward can be at its ceiling while speed differs, so a world that is judged by both shows both."""
+    tests = main.metric in TEST_METRICS
+    length = "test_length" if tests else "final_length"
+    both = [r for r in main.results if length in (r.test_metrics if tests else r.metrics)[1:]]
+    if plot.metric or not both:
+        return []
+    return [chart(main.showing(main.plot.x, length, both), MAIN_LENGTH)]
 
 
 def chart(view: View, name: str = MAIN) -> Chart:

@@ -22,10 +22,14 @@ def report(view: View) -> Report:
     keys = view.numeric_axes[:MOST_AXES]
     metrics = dict.fromkeys(["final_length", "cumulative_reward", view.metric])
     charts = [against(view, key, metric) for key in keys for metric in metrics]
-    charts = [chart for chart in charts if not is_flat(chart, "final_length")]
-    if len(keys) > 1 and view.having(*keys[:2]):
-        charts.append(_heat_maps(view.showing(None, view.metric), *keys[:2]))
-    return Report(charts=[*charts, _distributions(view.showing(None, view.metric))])
+    return Report(charts=[chart for chart in charts if not is_flat(chart, "final_length")])
+
+
+def overviews(view: View) -> list[Chart]:
+    """Of the view's metric alone."""
+    view, keys = view.showing(None, view.metric), view.numeric_axes[:2]
+    heat = [_heat_maps(view, *keys)] if len(keys) > 1 and view.having(*keys) else []
+    return [*heat, _distributions(view)]
 
 
 def file_name(text: str) -> str:

@@ -25,6 +25,13 @@ def is_wide(values: np.ndarray, ratio: float) -> bool:
     return bool(len(values) and 0 < ratio * values.min() < values.max())
 
 
+def _extent(data: pd.DataFrame, y: str, means: np.ndarray) -> float:
+    """Of the means. It leaves out an interval's longer arm, which may stand for a run that no seed showed."""
+    arms = finite(data.filter(["low", "high"]).sub(data[y].to_numpy(), axis=0).abs().min(axis=1))
+    context = max(np.ptp([*means, *finite(data.filter(list(LEVELS)))]) / 2, arms.max(initial=0))
+    return float(max(np.ptp(means), min(context, np.abs(means).max())))
+
+
 @dataclass(frozen=True)
 class Scale:
     """Linear or logarithmic. One that must show 0 or less is linear about 0, up to the least other value."""
@@ -71,7 +78,7 @@ class Span:
     def of(cls, data: pd.DataFrame, y: str, scale: Scale) -> "Span":
         """The data, and then whichever bands and baselines leave them room enough."""
         means = finite(data[y]) if data[y].notna().any() else finite([*finite(data.filter(list(LEVELS))), 1])
-        reach = FAR * max(np.ptp(means), np.abs(means).max()) if scale.name == "linear" else 0
+        reach = FAR * _extent(data, y, means) if scale.name == "linear" else 0
         bands, reach = finite(data.filter(["low", "high"])), reach or np.inf
         # An interval that allows for a run as bad as chance can be as far off as chance is.
         near = bands[(bands >= means.min() - reach) & (bands <= means.max() + reach)]
