@@ -18,11 +18,11 @@ def is_noise(key: str) -> bool:
     return key.startswith(("noise.", "test.noise."))
 
 
-def joined(words: Iterable[str], last: str = "and") -> str:
+def joined(words: Iterable[str], last: str = "and", most: int | None = MOST_LISTED) -> str:
     """a, b and c; or a, b, c and 5 others."""
     words = list(words)
-    if len(words) > MOST_LISTED:
-        words[MOST_LISTED - 1 :] = [f"{len(words) - MOST_LISTED + 1:,} others"]
+    if most and len(words) > most:
+        words[most - 1 :] = [f"{len(words) - most + 1:,} others"]
     return f" {last} ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
@@ -48,9 +48,11 @@ def _rivals(view: View) -> list[str]:
     def varies(key: str) -> bool:
         return len({view.agent(r) if key == "agent" else r.point[key] for r in view.results}) > 1
 
-    if asked := list(filter(varies, view.plot.series or ())):
-        return could_be_chosen(asked) or asked  # a rival is never given less noise than another
-    return list(filter(varies, ["agent", *could_be_chosen(view.axes)]))[:1]
+    asked = list(filter(varies, view.plot.series or ()))
+    usual = list(filter(varies, ["agent", *could_be_chosen(view.axes)]))[:1]
+    return (
+        could_be_chosen(asked) or usual or asked
+    )  # noise levels or worlds are rivals only if nothing else is
 
 
 class Lineup:
@@ -95,9 +97,11 @@ class Lineup:
     def where(self, some: Sequence[Result], among: Sequence[Result], *without: str) -> str:
         """In few words, and true of just those settings."""
         keys = [key for key in self.axes if key not in without]
-        keys = [key for key in keys if key not in WORLD or len({r.point[key] for r in among}) > 1]
+        keys = [key for key in keys if len({self._setting(r)[key] for r in among}) > 1]
         places = [{tuple(self._setting(r)[key] for key in keys): r for r in each} for each in (some, among)]
         ours, every = places
+        if len(ours) == len(every) and keys[1:]:
+            return "in every setting"
         box = [{place[axis] for place in ours} for axis in range(len(keys))]
         if len(ours) == sum(all(map(set.__contains__, box, place)) for place in every):
             return self._phrases(keys, some, among)
@@ -109,12 +113,21 @@ class Lineup:
         if whole:
             rest = list(set(ours.values()) - set(whole))
             others = f"in {len(rest):,} other settings" if rest[1:] else self._phrases(keys, rest, among)
-            return f"{self._phrases([key], whole, among)}, and {others}"
+            return f"{self._phrases([key], whole, among)}, and also {others}"
         if len(ours) == 2:
             return ", and ".join(self._phrases(keys, [result], among) for result in ours.values())
         return f"in {len(ours):,} of {len(every):,} settings (one is {self._phrases(keys, some[:1], among)})"
 
+    def _needed(self, keys: Sequence[str], some: Sequence[Result], among: Sequence[Result]) -> Sequence[str]:
+        """Without a noise that is off, if the other keys allow no other value of it."""
+        for noise in [key for key in keys if is_noise(key) and not any(r.point[key] for r in some)]:
+            box = {key: {self._setting(r)[key] for r in some} for key in keys if key != noise}
+            alike = (r for r in among if all(self._setting(r)[key] in box[key] for key in box))
+            keys = keys if any(r.point[noise] for r in alike) else list(box)
+        return keys
+
     def _phrases(self, keys: Sequence[str], some: Sequence[Result], among: Sequence[Result]) -> str:
+        keys = self._needed(keys, some, among)
         phrases = {key: self._phrase(key, some, among, "or" if keys[1:] else "and") for key in keys}
         groups = {
             "for": [key for key in keys if key == "agent"],
@@ -135,4 +148,6 @@ class Lineup:
             values.sort()
             if len(values) == sum(values[0] <= value <= values[-1] for value in tried) > 2:
                 return f"{self.view.phrase(ours[values[0]], key)} to {show(values[-1])}"
-        return joined([self.view.phrase(ours[values[0]], key), *map(show, values[1:])], last)
+        words = [self.view.phrase(ours[values[0]], key), *map(show, values[1:])]
+        bare = key in ("encoding", "perception") and "=" not in words[0] and key not in words[0].lower()
+        return joined(words, last) + f" {key}" * bare

@@ -9,7 +9,7 @@ from scipy import stats
 
 import noisesweep
 from noisesweep.report.cells import results_of
-from noisesweep.report.general import answers, contrasts, summary
+from noisesweep.report.general import answers, contrasts, differences, summary
 from noisesweep.report.lineup import Lineup
 from noisesweep.report.statistics import holm
 from noisesweep.report.view import View
@@ -18,6 +18,7 @@ from noisesweep.sweep.run import open_sweep
 
 SHORT = "train.episodes=100 seeds.count=16"
 MAZE = f"env=u_maze agent=q,sf,random noise.sigma=0,0.05 {SHORT}"
+SWAMPED = MAZE.replace("0,0.05", "0,0.05,3")
 
 
 @pytest.fixture(scope="module")
@@ -63,7 +64,8 @@ def test_a_world_keeps_its_metric_beside_others(answered, reported):
     whole = answered("env=u_maze,t_maze", *line.split())[1]["differences"]
     assert list(whole["metric"]) == ["final length", "cumulative reward"]
     charts = reported("env=u_maze,t_maze noise.slip=0,0.1", *line.split())[2]
-    assert "final_length" in charts["main"] and "cumulative_reward" in charts["main_2"]
+    for name in ("main", "distributions"):
+        assert "final_length" in charts[name] and "cumulative_reward" in charts[f"{name}_2"]
     for row, env in enumerate(["u_maze", "t_maze"]):
         alone = answered(f"env={env} {line}")[1]["differences"]
         assert (
@@ -88,7 +90,7 @@ def test_passage_time_says_which_runs_it_leaves_out(answered):
     findings, tables, runs = answered(MAZE, "report.metric=passage_time")
     gaps = lengths(runs, "q", 0.05, "passage_time") - lengths(runs, "sf", 0.05, "passage_time")
     assert tables["differences"]["difference"][3] == pytest.approx(np.nanmean(gaps))
-    assert "leaves out rollouts that reached no goal: Q at σ=0.05" in findings[-1]
+    assert "leaves out rollouts that reached no goal: Q and SF at σ=0.05" in findings[-1]
     assert any("have no partner" in text for text in findings)
 
 
@@ -114,12 +116,29 @@ def test_coping_is_a_smaller_loss_but_not_for_an_agent_at_chance(answered):
     assert any(re.search("Random loses less .* near chance from the start", text) for text in findings)
 
 
+def test_a_noise_that_defeats_all_does_not_hide_who_copes_below_it(answered):
+    findings, tables, runs = answered(SWAMPED)
+    assert re.match("On u_maze, SF copes with σ better than Q: from σ=0 to 0.05 ", findings[0])
+    losses = tables["losses"].query("agent == 'Q' and metric == 'final length'").set_index("to")["loss"]
+    expected = {to: (lengths(runs, "q", to) - lengths(runs, "q", 0)).mean() for to in (3, 0.05)}
+    assert losses.to_dict() == pytest.approx(expected)
+
+
+def test_a_contrast_with_many_rows_leaves_room_for_the_next(answered):
+    findings, tables, _ = answered(SWAMPED, "report.contrasts=sf vs q, q vs random")
+    assert len(tables["contrasts"]) == 6 and "It goes this way" in findings[0]
+    assert any(text.startswith("Planned contrast q vs random") for text in findings[:3])
+    assert list(tables["contrasts"]).index("differs") < list(tables["contrasts"]).index("guarded_low")
+
+
 def test_each_noise_runs_from_its_least_to_its_most(answered):
     words = "agent=q,random noise.spikes=2,0,50 test.episodes=1 test.noise.slip=0.5,null noise.slip=0.1"
     _, tables, _ = answered(f"env=u_maze {words} train.episodes=10 seeds.count=3")
     spans = set(tables["test_interaction"][["noise", "from", "to"]].itertuples(index=False))
     assert spans == {("spikes", 0, 2), ("test slip", 0.1, 0.5)}
-    assert len(tables["interaction"].query("metric == 'final length'")) == 2  # training counts once
+    assert (
+        len(tables["interaction"].query("metric == 'final length' and to == 2")) == 2
+    )  # training counts once
 
 
 def test_the_users_series_are_compared_but_never_across_noise(answered):
@@ -127,6 +146,23 @@ def test_the_users_series_are_compared_but_never_across_noise(answered):
     findings, tables, _ = answered(line, "report.series=[alpha,sigma]")
     assert list(tables["differences"]["series"] + tables["differences"]["minus"]) == ["α=0α=0.1"] * 4
     assert any(re.match(r"On u_maze for Q at σ=0, α=0.1 \(.*\) beats α=0 ", text) for text in findings)
+
+
+def test_lines_for_noise_levels_leave_the_agents_as_rivals(answered):
+    assert answered(MAZE, "report.series=sigma")[0] == answered(MAZE)[0]
+    alone = answered(MAZE.replace("q,sf,random", "q"), "report.series=sigma")[1]["differences"]
+    assert list(alone["ahead"]) == ["σ=0"]
+
+
+def test_agents_of_which_the_same_is_said_share_a_phrase(answered):
+    findings, _, _ = answered("agent=q,sf,random noise.sigma=0.05,3 train.episodes=40 seeds.count=3")
+    assert findings[-1].endswith("mean: Q and SF at σ=3 (diverged in every run).")
+
+
+def test_a_contrast_says_why_an_interval_without_zero_is_unresolved(answered, monkeypatch):
+    monkeypatch.setattr(differences, "holm", lambda p: p * 0 + 0.2)
+    (_, text, *_), _, _ = answered(MAZE, "report.contrasts=sf vs q")
+    assert text.endswith("which does not survive the correction for several tests (corrected p = 0.2).")
 
 
 def test_whoever_diverged_is_marked_wherever_it_is_named(answered):
@@ -148,8 +184,23 @@ def test_where_is_true_of_just_those_settings(planned):
 
     assert where(lambda slip, T: slip > 0 and T == 1) == "at T=1 and slip=0.1 to 0.3"
     assert where(lambda slip, T: slip != 0.1) == "at every T and slip=0, 0.2 or 0.3"
-    assert where(lambda slip, T: T == 2 or slip == 0) == "at T=2, and in 2 other settings"
+    assert where(lambda slip, T: T == 2 or slip == 0) == "at T=2, and also in 2 other settings"
     assert where(lambda slip, T: round(slip * 10) == T) == "in 3 of 12 settings (one is at T=0 and slip=0)"
+    assert where(lambda slip, T: True) == "in every setting"
+
+
+def test_where_leaves_out_what_goes_without_saying(planned, tmp_path):
+    (tmp_path / "study").mkdir()
+    (tmp_path / "study" / "mine.yaml").write_text("""
+settings: {agent: random, train.episodes: 1, seeds.count: 1}
+blocks:
+  - {env: u_maze, noise.slip: [0.1, 0.2]}
+  - {env: u_maze, noise.T: [1, 2]}
+  - {env: grid1d, noise.slip: [0, 0.1], train.episodes: 2}
+""")
+    view = View(results := results_of(open_sweep(planned("study=mine", config_dir=tmp_path))))
+    assert [Lineup(view).where([result], results[:4]) for result in results[1:3]] == ["at slip=0.2", "at T=1"]
+    assert Lineup(view).where(results[4:5], results[4:]) == "at slip=0"
 
 
 def test_many_conditions_get_few_short_sentences(answered):
@@ -172,7 +223,7 @@ def test_contrasts_lead_and_are_corrected_among_themselves(planned, answered):
             [first.mean(), second.mean(), *test.confidence_interval(), max(test.pvalue, 0.5**15)]
         )
     np.testing.assert_array_equal(rows["p_Holm"], holm(rows["p"]))
-    assert "is unresolved" in findings[0] and "is lower for SF" in findings[1]
+    assert "is the same for SF" in findings[0] and "is lower for SF" in findings[1]
     assert findings[2].count("the change in final length from σ=0 to σ=0.05 is lower for SF") == 1
     report = build_report(planned(MAZE, asked))
     assert report.tables[0].name == "contrasts" and report.findings[:3] == findings[:3]

@@ -19,7 +19,8 @@ from noisesweep.report.lineup import WORLD, Lineup, divergence, is_noise, noted
 from noisesweep.report.view import View
 from noisesweep.report.words import heading
 
-MOST_SENTENCES = 8
+MOST_SENTENCES = 4
+DETAILS = ["effect_size", "guarded_low", "guarded_high", "pairs", "first_diverged", "second_diverged"]
 CAPTION = (
     "The first minus the second, at each setting of the other keys. With two keys, the means are differences"
     f" along the second key. {METHOD} Holm's correction is over these planned tests alone. {GUARDED}"
@@ -152,7 +153,11 @@ def _sentence(view: View, case: Case, p: float, verdict: str) -> str:
         ends = [view.agent(r, *case.keys) if key == "agent" else view.phrase(r, key) for r in case.sides[:2]]
         what = f"the change in {what} from {ends[1]} to {ends[0]}"
     test = "" if math.isnan(p) else f" (corrected {p_words(p)})"
+    if case.found.pairs > 1 and not gap.value and math.isnan(gap.low):
+        return f"{lead}: {what} is the same for {first} and {second} in every seed."
     if verdict != "yes":
+        if gap.low > 0 or gap.high < 0:
+            test = f", which does not survive the correction for several tests{test}"
         return f"{lead}: in {what}, {first} minus {second} is {verdict}: {amount(gap, case.metric)}{test}."
     way, by = "higher" if gap.value > 0 else "lower", amount(size(gap), case.metric)
     return f"{lead}: {what} is {way} for {first} than for {second}, by {by}{test}."
@@ -175,6 +180,9 @@ def report(view: View) -> Report:
             for case, setting in zip(cases, settings, strict=True)
         ]
     )
+    data = data[
+        sorted(data, key=DETAILS.__contains__)
+    ]  # the verdicts stay in view where the table is too wide
     table = Table("contrasts", "Planned contrasts", CAPTION, data, formats(view))
     tests = grouped(zip(cases, data["p_Holm"], data["differs"], strict=True), lambda t: t[0].contrast.name)
     share = MOST_SENTENCES if len(cases) <= MOST_SENTENCES else max(MOST_SENTENCES // len(tests), 1)

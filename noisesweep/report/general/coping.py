@@ -82,7 +82,7 @@ class _Story:
 
     def _test(self, response: Response) -> str:
         known = not math.isnan(response.p)
-        return f" ({self.lineup.kind} × {self.noise}: {p_words(response.p)})" * known
+        return f" ({self.lineup.kind} × {self.noise}: corrected {p_words(response.p)})" * known
 
     def better(self, most: int) -> list[str]:
         contests, sentences = {}, []
@@ -100,7 +100,7 @@ class _Story:
             losers = grouped((result for each in ends for result in each[2:]), self.lineup.name)
             response, loss = told[0]
             where = self.lineup.where([response.sample], self.among, self.key)
-            example = f"{where}, for example, " * (len(lead.wins) > 1)
+            example = f"{where}, for example, ".lstrip(", ") * (len(lead.wins) > 1)
             sentences.append(
                 f"{self._opening(lead.samples)}, {self._name([r for each in ends for r in each[:2]])} copes"
                 f" with {self.noise} better than {joined(map(self._name, losers.values()))}:"
@@ -117,8 +117,8 @@ class _Story:
         ends, response = _in_order(loss), next(each for each in self.responses if loss in each.excesses)
         return [
             f"{self._opening(ends[:1])}, {self._name(ends[:2])} loses less to {self.noise} than"
-            f" {self._name(ends[2:])} in {self.what}, by {amount(size(loss.estimate), self.metric)}, but"
-            f" {self.catches[loss]}{self._test(response)}."
+            f" {self._name(ends[2:])} in {self.what}, by {amount(size(loss.estimate), self.metric)}"
+            f" {self._span(ends)}, but {self.catches[loss]}{self._test(response)}."
         ]
 
     def without_a_pair(self) -> list[str]:
@@ -139,14 +139,14 @@ class _Story:
             ]
         response = min(self.responses, key=lambda each: (not each.p < LEVEL, each is not response))
         verdict = (
-            f"the effect of {self.noise} on {self.what} depends on the {self.lineup.kind}"
+            f"the effect of {self.noise} depends on the {self.lineup.kind}"
             if response.p < LEVEL
-            else f"{self.what} leaves it unresolved which {self.lineup.kind} copes better with {self.noise}"
+            else f"it is unresolved which {self.lineup.kind} copes better with {self.noise}"
         )
         courses = joined(f"{self._course(each.ends)} for {self._name(each.ends)}" for each in response.losses)
         return [
             f"{self._opening([response.sample])}, {verdict}{self._test(response)}:"
-            f" {self._span(response.losses[0].ends)} it goes {courses}."
+            f" {self._span(response.losses[0].ends)}, {self.what} goes {courses}."
         ]
 
 

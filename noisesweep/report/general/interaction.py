@@ -16,7 +16,10 @@ from noisesweep.report.lineup import Lineup, is_noise
 from noisesweep.report.statistics import Estimate
 
 ALL = "(all)"
-LOSS = "A loss is how much worse the metric gets from the least noise to the most."
+LOSS = (
+    "A loss is how much worse the metric gets from the least noise to the most. If that leaves all near"
+    " chance, further rows end at the most that does not."
+)
 CAPTION = (
     f"A row for {ALL} tests whether they respond alike to a noise, over all its levels: a repeated-measures"
     " F-test, with Greenhouse and Geisser's degrees of freedom. The others give one's loss minus"
@@ -78,6 +81,16 @@ def _loss(rivals: tuple[Series, ...], metric: str) -> Iterator[Loss]:
         yield Loss(ends, paired.difference([result.values(metric) for result in ends], weights))
 
 
+def _losses(rivals: list[Series], count: int, metric: str) -> list[Loss]:
+    return [loss for some in itertools.combinations(rivals, count) for loss in _loss(some, metric)]
+
+
+def _borne(rivals: list[Series], levels: list[float], metric: str) -> list[float]:
+    """Up to the most noise that leaves someone clear of chance. Past it, all have lost all that they had."""
+    clear = [any(not series[value].is_near_chance(metric) for series in rivals) for value in levels]
+    return levels[: max((place + 1 for place, each in enumerate(clear) if each), default=0)]
+
+
 def responses(lineup: Lineup, metrics: Mapping[Result, str], rank: int) -> Iterator[Response]:
     for key in filter(is_noise, lineup.axes):
         for results in lineup.meetings(metrics, key):
@@ -90,11 +103,12 @@ def responses(lineup: Lineup, metrics: Mapping[Result, str], rank: int) -> Itera
                 grid = [[series[value] for value in shared] for series in rivals]
                 test = paired.interaction([[result.values(metric) for result in row] for row in grid])
                 omnibus = [result for row in grid for result in row], *test
-            losses, excesses = (
-                [loss for some in itertools.combinations(rivals, count) for loss in _loss(some, metric)]
-                for count in (1, 2)
-            )
-            yield Response(key, metric, rank, losses, excesses, omnibus)
+            yield Response(key, metric, rank, _losses(rivals, 1, metric), _losses(rivals, 2, metric), omnibus)
+            if omnibus and 1 < len(borne := _borne(rivals, shared, metric)) < len(shared):
+                rivals = [{value: series[value] for value in borne} for series in rivals]
+                yield Response(
+                    key, metric, rank, _losses(rivals, 1, metric), _losses(rivals, 2, metric), None
+                )
 
 
 def _about(lineup: Lineup, response: Response, least: Result, most: Result) -> dict[str, Any]:

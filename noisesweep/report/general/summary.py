@@ -1,5 +1,6 @@
 """Each cell's means beside chance and the optimum."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 import pandas as pd
@@ -82,13 +83,20 @@ def means(view: View, metrics: Mapping[Result, str]) -> list[str]:
 
 
 def _named(view: View, some: Sequence[Result], most: int = MOST_LISTED) -> str:
-    """Each agent, with where on each world."""
-    lineup, phrases = Lineup(view, ["agent"]), []
+    """Each agent, with where on each world. Those of which the same is said share a phrase."""
+    lineup, alike = Lineup(view, ["agent"]), defaultdict(list)
     every = grouped(view.results, lambda result: (lineup.world(result), lineup.name(result)))
     several = len({world for world, _ in every}) > 1
     for (world, name), own in grouped(some, lambda r: (lineup.world(r), lineup.name(r))).items():
-        words = [name, f"on {world}" * several, lineup.where(own, every[world, name])]
-        phrases.append(noted(" ".join(filter(None, words)), divergence(own)))
+        where = filter(None, [f"on {world}" * several, lineup.where(own, every[world, name])])
+        alike[tuple(where), divergence(own)].append(name)
+    phrases = [
+        noted(
+            " ".join([joined(names, most=None), *where]),
+            lost + " each" * (lost.endswith("runs") and len(names) > 1),
+        )
+        for (where, lost), names in alike.items()
+    ]
     rest = len(phrases) - most
     return "; ".join(phrases[:most]) + f"; and {rest:,} more in the tables" * (rest > 0)
 
@@ -101,7 +109,7 @@ def _against_chance(view: View) -> list[str]:
             continue
         verdicts = {
             NO_BETTER: "these are no better than chance",
-            UNRESOLVED: "these are not shown to beat chance",
+            UNRESOLVED: "these are not shown to beat chance, allowing for rare failures that no seed showed",
         }
         parts = [f"{words}: {_named(view, marks[mark])}" for mark, words in verdicts.items() if mark in marks]
         if BETTER in marks:

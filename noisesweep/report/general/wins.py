@@ -53,7 +53,7 @@ def _cost(lineup: Lineup, duels: Sequence[Duel], metric: str, hedge: str = "") -
     if any(may_just_fail(duel.ahead, metric) for duel in duels):
         return f" But its reward is near chance{hedge}, so its short episodes may be failures."
     richer = dict.fromkeys(lineup.name(d.behind) for d in duels if earns_less(d.ahead, d.behind, metric))
-    return f" But it earns less than {joined(richer)}{hedge}." if richer else ""
+    return f" But it may earn less than {joined(richer)}{hedge}." if richer else ""
 
 
 def _at_one_setting(lineup: Lineup, lead: Wins) -> str:
