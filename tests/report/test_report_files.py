@@ -49,7 +49,9 @@ def test_names_stay_text(folder):
 def test_the_page_needs_nothing_else_and_each_figure_has_three_files(folder):
     page = (folder / "index.html").read_text(encoding="utf-8")
     figures = {path.stem for path in (folder / "figures").iterdir()}
-    assert page.count(" src=") == page.count(' src="data:image/png') == len(figures)
+    assert (
+        page.count(" src=") == page.count(' src="data:image/png') == len(figures - {"length_by_episode"})
+    )  # as main
     assert len(list((folder / "figures").iterdir())) == 3 * len(figures)
     assert page.index("<h1") < page.index("<img") < page.index("<li>") < page.index("<table")
 

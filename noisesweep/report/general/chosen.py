@@ -60,14 +60,16 @@ def settled(results: Sequence[Result], plot: Plot) -> View:
     return View(view.results, replace(plot, x=x, metric=metric))
 
 
+def _has_x(results: Sequence[Result], x: str | None) -> bool:
+    return any(not x or x in TIMES or result.point[x] is not None for result in results)
+
+
 def by_metric(results: Sequence[Result], plot: Plot) -> list[View]:
     """Each world under its own metric, unless the user gives one, or has worlds share a panel."""
     if plot.metric or not set(WORLD).isdisjoint([plot.x, *(plot.series or ())]):
         return [settled(results, plot)]
     groups = list(grouped(results, lambda result: metric_of(result.cell)).values())
-    if plot.x and plot.x not in TIMES:
-        groups = [own for own in groups if any(r.point[plot.x] is not None for r in own)] or groups
-    return [settled(own, plot) for own in groups]
+    return [settled(own, plot) for own in [own for own in groups if _has_x(own, plot.x)] or groups]
 
 
 def length_beside(main: View, plot: Plot) -> list[Chart]:
@@ -75,7 +77,7 @@ def length_beside(main: View, plot: Plot) -> list[Chart]:
     tests = main.metric in TEST_METRICS
     length = "test_length" if tests else "final_length"
     both = [r for r in main.results if length in (r.test_metrics if tests else r.metrics)[1:]]
-    if plot.metric or not both:
+    if plot.metric or not _has_x(both, main.plot.x):
         return []
     return [chart(main.showing(main.plot.x, length, both), MAIN_LENGTH)]
 
@@ -88,7 +90,7 @@ def chart(view: View, name: str = MAIN) -> Chart:
         raise NoisesweepError(
             f"figure {name}: {view.metric} is a learning curve, so x must be episode or step"
         )
-    if all(result.point[x] is None for result in view.results):
+    if not _has_x(view.results, x):
         raise NoisesweepError(f"figure {name}: none of its conditions has a value of {x}; give it another x")
     return replace(surfaces.against(view, x, view.metric), name=name)
 
