@@ -18,7 +18,7 @@ from noisesweep.config.study import as_axes
 
 IMPORTING = PLUGIN.replace(
     "SETTINGS =",
-    "from pathlib import Path\nfrom lab.scale import SCALE\nfrom near import twice\n\nSETTINGS =",
+    "from pathlib import Path\nfrom toolkit.scale import SCALE\nfrom near import twice\n\nSETTINGS =",
 ).replace("r + me.bonus", "twice(r) * SCALE + me.bonus")
 READING = PLUGIN.replace(
     "np.zeros((sizes.actions, sizes.features))", "np.full((sizes.actions, sizes.features), {})"
@@ -51,8 +51,8 @@ def author(tmp_path, monkeypatch, in_a_folder_of_its_own):
         "conf/agent/importing.yaml": "code: ../../elsewhere/mine.py\nbonus: 1",
         "elsewhere/mine.py": IMPORTING,
         "elsewhere/near.py": "from noisesweep.plugin import jit\n\n@jit\ndef twice(x):\n    return 2 * x\n",
-        "lab/__init__.py": "",
-        "lab/scale.py": "SCALE = 3.0",
+        "toolkit/__init__.py": "",
+        "toolkit/scale.py": "SCALE = 3.0",
         "conf/experiment/one.yaml": "# @package _global_\nagent: {alpha: 0.3}\nworkers: 3",
         "conf/experiment/two.yaml": "# @package _global_\ndefaults: [{override /env: grid1d}]\nworkers: 3",
         "conf/own.yaml": "defaults: [config, _self_]\neverywhere: {agent: {gamma: 0.8}}\nnoise: {slip: 0.2}",
