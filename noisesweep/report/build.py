@@ -1,6 +1,7 @@
 """From a plan to its report: the study's own layout, and the general one for cells that do not fit it."""
 
-from collections.abc import Callable, Iterable
+from collections import Counter
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 from matplotlib.figure import Figure
@@ -24,6 +25,7 @@ from noisesweep.report.general import (
     surfaces,
     tuning,
 )
+from noisesweep.report.lineup import joined
 from noisesweep.report.style import styled
 from noisesweep.report.view import View
 from noisesweep.report.words import Words
@@ -86,24 +88,27 @@ def _general(results: list[Result], plan: Plan) -> Report:
     if unshown := _unshown(results, plan):
         mains = chosen.by_metric(unshown, plot)
         view = View(distinct(unshown), chosen.in_training(unshown, replace(plot, x=mains[0].plot.x)))
-        charts = _numbered(map(chosen.chart, mains))
-        if not plan.report.figures:
-            charts[1:1] = chosen.length_beside(mains[0], plot)
-        report.charts[:0] = charts
+        beside = not plan.report.figures and not plot.metric
+        report.charts[:0] = _told_apart(
+            {main: [chosen.chart(main), *(chosen.length_beside(main) if beside else [])] for main in mains}
+        )
         report += after_training.charts(View(unshown)) + curves.report(view) + surfaces.report(view)
         alike = grouped(view.results, lambda result: chosen.in_training([result], plot).metric).values()
         views = (View(own, chosen.in_training(own, replace(plot, x=view.plot.x))) for own in alike)
-        report.charts += _numbered(chart for own in views for chart in surfaces.overviews(own))
+        report.charts += _told_apart({own: surfaces.overviews(own) for own in views})
     return report
 
 
-def _numbered(charts: Iterable[Chart]) -> list[Chart]:
-    """Later charts of one name are name_2 and so on."""
-    return [
-        replace(chart, name=f"{name}_{number}" if number > 1 else name)
-        for name, alike in grouped(charts, lambda chart: chart.name).items()
-        for number, chart in enumerate(alike, 1)
-    ]
+def _told_apart(charts: Mapping[View, list[Chart]]) -> list[Chart]:
+    """Of worlds that have different metrics. Their titles name them, and later names are name_2 and so on."""
+    counts, found = Counter[str](), []
+    for view, own in charts.items():
+        worlds = f" on {joined(dict.fromkeys(map(view.world, view.results)))}" * (len(charts) > 1)
+        for chart in own:
+            counts[chart.name] += 1
+            number = f"_{counts[chart.name]}" * (counts[chart.name] > 1)
+            found.append(replace(chart, name=chart.name + number, title=chart.title + worlds))
+    return found
 
 
 def _with_main(charts: list[Chart], results: list[Result], plot: Plot) -> list[Chart]:

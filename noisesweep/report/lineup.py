@@ -119,12 +119,14 @@ class Lineup:
         return f"in {len(ours):,} of {len(every):,} settings (one is {self._phrases(keys, some[:1], among)})"
 
     def _needed(self, keys: Sequence[str], some: Sequence[Result], among: Sequence[Result]) -> Sequence[str]:
-        """Without a noise that is off, if the other keys allow no other value of it."""
-        for noise in [key for key in keys if is_noise(key) and not any(r.point[key] for r in some)]:
-            box = {key: {self._setting(r)[key] for r in some} for key in keys if key != noise}
-            alike = (r for r in among if all(self._setting(r)[key] in box[key] for key in box))
-            keys = keys if any(r.point[noise] for r in alike) else list(box)
-        return keys
+        """A noise that is off, or a list of values, goes without saying if the other keys allow no other."""
+        box = {key: {self._setting(r)[key] for r in some} for key in keys}
+        off = [key for key in keys if is_noise(key) and not any(r.point[key] for r in some)]
+        for spare in [*off, *(key for key in keys if len(box[key]) > 1 and key not in off)]:
+            misfits = ({key for key in box if self._setting(r)[key] not in box[key]} for r in among)
+            if len(box) > 1 and {spare} not in misfits:
+                del box[spare]
+        return list(box)
 
     def _phrases(self, keys: Sequence[str], some: Sequence[Result], among: Sequence[Result]) -> str:
         keys = self._needed(keys, some, among)

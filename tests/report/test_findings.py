@@ -64,6 +64,7 @@ def test_a_world_keeps_its_metric_beside_others(answered, reported):
     whole = answered("env=u_maze,t_maze", *line.split())[1]["differences"]
     assert list(whole["metric"]) == ["final length", "cumulative reward"]
     charts = reported("env=u_maze,t_maze noise.slip=0,0.1", *line.split())[2]
+    assert set(charts["main_length"]["panel"]) == {"t_maze"}
     for name in ("main", "distributions"):
         assert "final_length" in charts[name] and "cumulative_reward" in charts[f"{name}_2"]
     for row, env in enumerate(["u_maze", "t_maze"]):
@@ -183,7 +184,7 @@ def test_where_is_true_of_just_those_settings(planned):
         return Lineup(view).where(some, view.results)
 
     assert where(lambda slip, T: slip > 0 and T == 1) == "at T=1 and slip=0.1 to 0.3"
-    assert where(lambda slip, T: slip != 0.1) == "at every T and slip=0, 0.2 or 0.3"
+    assert where(lambda slip, T: slip != 0.1) == "at slip=0, 0.2 and 0.3"
     assert where(lambda slip, T: T == 2 or slip == 0) == "at T=2, and also in 2 other settings"
     assert where(lambda slip, T: round(slip * 10) == T) == "in 3 of 12 settings (one is at T=0 and slip=0)"
     assert where(lambda slip, T: True) == "in every setting"
@@ -208,6 +209,12 @@ def test_many_conditions_get_few_short_sentences(answered):
     findings, _, _ = answered(f"env=u_maze,grid2d agent=q,sf,random noise.sigma={sigmas} {SHORT}")
     assert len(findings) <= 14 and max(map(len, findings)) < 330
     assert any(re.match(r"On grid2d at (every σ|σ=.* to ).* beats .*Random", text) for text in findings)
+
+
+def test_a_test_adds_few_sentences_to_those_of_training(answered):
+    line = f"env=u_maze,grid2d agent=q,sf,random noise.sigma=0,0.002,0.004 {SHORT}"
+    trained, tested = answered(line)[0], answered(line, "test.episodes=2")[0]
+    assert len(tested) == len(trained) + 4 and set(trained) < set(tested)
 
 
 def test_contrasts_lead_and_are_corrected_among_themselves(planned, answered):

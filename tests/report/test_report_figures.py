@@ -251,6 +251,11 @@ def test_a_maze_with_a_pit_opens_with_reward_and_length(planned, tmp_path):
     }
 
 
+def test_a_panel_with_one_point_has_one_tick(charted):
+    figure = drawn(charted(f"{CLIFF} report.x=sigma"))
+    assert list(figure.axes[0].get_xticks()) == [0]
+
+
 def test_an_x_of_the_users_leaves_each_world_its_metric(planned):
     plan = planned("env=u_maze,t_maze agent=q,random train.episodes=30 seeds.count=8 report.x=agent")
     results = results_of(open_sweep(plan))

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from noisesweep.config.settings import TEST_METRICS
 from noisesweep.report.cells import Result, distinct, grouped
 from noisesweep.report.contests import Contest
-from noisesweep.report.document import Report, Table
+from noisesweep.report.document import Caution, Report, Table
 from noisesweep.report.general import coping, differences, interaction, summary, wins
 from noisesweep.report.lineup import Lineup, is_noise
 from noisesweep.report.view import View
@@ -14,15 +14,17 @@ MOST_LATER = 3  # sentences on who is ahead by a metric that is not the first
 
 
 def report(results: Sequence[Result]) -> Report:
-    """Of training and of the tests. These come first if their noise varies."""
+    """Of training and of the tests. These come first if their noise varies. The second is told in brief."""
     main = View(distinct(results, lambda result: result.metric))
     found = _by(main, "", lambda result: (*result.metrics, *result.supplement))
     if not (tested := [r for r in results if r.cell["test.episodes"] and r.metric not in TEST_METRICS]):
         return found
     tests = _by(view := View(tested), "test_", lambda result: result.test_metrics)
     leading = not view.plot.metric and any(key.startswith("test.") for key in view.axes)
-    both = tests + found if leading else found + tests
-    return Report(list(dict.fromkeys(both.findings)), both.tables)
+    first, second = (tests, found) if leading else (found, tests)
+    later = [text for text in second.findings if not isinstance(text, Caution)][MOST_LATER + 1 :]
+    both = first + second
+    return Report([text for text in dict.fromkeys(both.findings) if text not in later], both.tables)
 
 
 def _news(contests: list[Contest], earlier: list[Contest]) -> list[Contest]:

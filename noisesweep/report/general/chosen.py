@@ -72,12 +72,12 @@ def by_metric(results: Sequence[Result], plot: Plot) -> list[View]:
     return [settled(own, plot) for own in [own for own in groups if _has_x(own, plot.x)] or groups]
 
 
-def length_beside(main: View, plot: Plot) -> list[Chart]:
+def length_beside(main: View) -> list[Chart]:
     """Reward can be at its ceiling while speed differs, so a world that is judged by both shows both."""
     tests = main.metric in TEST_METRICS
     length = "test_length" if tests else "final_length"
     both = [r for r in main.results if length in (r.test_metrics if tests else r.metrics)[1:]]
-    if plot.metric or not _has_x(both, main.plot.x):
+    if not _has_x(both, main.plot.x):
         return []
     return [chart(main.showing(main.plot.x, length, both), MAIN_LENGTH)]
 

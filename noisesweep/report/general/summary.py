@@ -107,11 +107,12 @@ def _against_chance(view: View) -> list[str]:
         marks = grouped(results, lambda result: result.against_chance(result.metric))
         if marks.keys() == {UNKNOWN}:
             continue
+        own = view.showing(None, metric, results)
         verdicts = {
             NO_BETTER: "these are no better than chance",
             UNRESOLVED: "these are not shown to beat chance, allowing for rare failures that no seed showed",
         }
-        parts = [f"{words}: {_named(view, marks[mark])}" for mark, words in verdicts.items() if mark in marks]
+        parts = [f"{words}: {_named(own, marks[mark])}" for mark, words in verdicts.items() if mark in marks]
         if BETTER in marks:
             others = "every other condition" if parts else "every condition"
             parts.append(f"{others}{' that can be judged' * (UNKNOWN in marks)} beats chance")

@@ -48,6 +48,8 @@ class Ticks(ticker.Locator):
         return bool((gaps > (widths[1:] + widths[:-1]) / 2 + 0.1).all())
 
     def _choose(self, low: float, high: float, inches: float) -> list[float]:
+        if len(self._places) == 1 and low <= self._places[0] <= high:  # others could be a noise below 0
+            return list(self._places)
         digits = 9 - int(np.log10(high - low)) if self.axis.get_scale() == "linear" else 100
         for candidate in self._candidates(low, high):
             ticks = np.unique([round(float(tick), digits) for tick in candidate if low <= tick <= high])
