@@ -14,8 +14,9 @@ from noisesweep.config.settings import higher_is_better
 from noisesweep.report import paired
 from noisesweep.report.cells import Result
 from noisesweep.report.contests import merit
-from noisesweep.report.document import Chart, Report, Table
+from noisesweep.report.document import Caution, Chart, Report, Table
 from noisesweep.report.general.surfaces import file_name
+from noisesweep.report.lineup import joined
 from noisesweep.report.plots import MOST_PANELS, line_chart
 from noisesweep.report.style import spoken
 from noisesweep.report.view import View, heading
@@ -52,7 +53,7 @@ def report(view: View, outcomes: Sequence[Outcome]) -> Report:
     tables = [table for table in tables if len(table.data)]  # one candidate makes no leaderboard
     metrics = dict.fromkeys(outcome.metric for outcome in outcomes)
     charts = [_sensitivity(view, searches, key, metric) for key in keys for metric in metrics]
-    return Report([_finding(keys, winners)], tables, [chart for chart in charts if chart])
+    return Report(_findings(view, keys, winners), tables, [chart for chart in charts if chart])
 
 
 def _keys(outcome: Outcome) -> tuple[str, ...]:
@@ -96,13 +97,20 @@ def _winner(
     )
 
 
-def _finding(keys: list[str], winners: pd.DataFrame) -> str:
-    clear, unmoved = (winners["margin_low"] > 0).sum(), (winners["open_edge"] != "").sum()
-    return (
-        f"Tuned over {', '.join(spoken(heading(key)) for key in keys)}, and reported on held-out seeds."
-        f" The winner clearly leads its runner-up in {clear} of {len(winners)} searches, and lies at an edge"
-        f" that could have been moved in {unmoved}."
-    )
+def _findings(view: View, keys: list[str], winners: pd.DataFrame) -> list[str]:
+    def within(flags: pd.Series) -> str:
+        return f" in {flags.sum():,} of {len(flags):,} searches" if len(flags) > 1 else ""
+
+    clear, unmoved = winners["margin_low"] > 0, winners["open_edge"] != ""
+    names = joined(map(view.words.name, keys), most=len(keys))
+    lead = f"The winner clearly leads its runner-up{within(clear)}."
+    findings: list[str] = [
+        f"Tuning chose {names} on other seeds than those reported. "
+        + (lead if clear.any() else "No winner clearly leads its runner-up.")
+    ]
+    if unmoved.any():
+        findings.append(Caution(f"The winner lies at an edge of the values tried{within(unmoved)}."))
+    return findings
 
 
 def _sensitivity(view: View, searches: Searches, key: str, metric: str) -> Chart | None:
