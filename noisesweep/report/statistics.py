@@ -112,13 +112,6 @@ def percent_interval(flags: ArrayLike) -> Estimate:
     return wilson(100 * float(numbers.mean()), len(numbers)) if len(numbers) else Estimate(math.nan)
 
 
-def subtracted(first: ArrayLike, second: ArrayLike) -> np.ndarray:
-    """The differences that exist, with rounding noise as 0."""
-    differences = present(np.subtract(first, second))
-    scale = np.abs(present(np.append(first, second))).max(initial=0)
-    return np.where(np.abs(differences) > ROUNDING * scale, differences, 0.0)
-
-
 def holm(p_values: ArrayLike) -> np.ndarray:
     """Holm's adjusted p-values. A NaN is no test, and stays NaN."""
     adjusted = np.array(p_values, float)
